@@ -1,0 +1,72 @@
+// Package testkit holds what the tests of several packages share.
+package testkit
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+	"time"
+)
+
+// Patience bounds every wait in a test. It is generous because it only matters when a test fails.
+const Patience = 60 * time.Second
+
+// Missing skips the test on a developer's machine and fails it in CI.
+func Missing(t testing.TB, what string) {
+	t.Helper()
+	if os.Getenv("CI") != "" {
+		t.Fatalf("%s is missing: run scripts/setup.sh", what)
+	}
+	t.Skipf("%s is missing: run scripts/setup.sh", what)
+}
+
+// Program returns the path of a program that the test needs.
+func Program(t testing.TB, name string) string {
+	t.Helper()
+	path, err := exec.LookPath(name)
+	if err != nil {
+		Missing(t, name)
+	}
+	return path
+}
+
+// Root returns the checkout's top folder.
+func Root(t testing.TB) string {
+	t.Helper()
+	dir, err := os.Getwd()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			return dir
+		}
+		if dir == filepath.Dir(dir) {
+			t.Fatal("no go.mod above the test's directory")
+		}
+		dir = filepath.Dir(dir)
+	}
+}
+
+// NodeModule returns the folder of a package from e2e/package.json.
+func NodeModule(t testing.TB, name string) string {
+	t.Helper()
+	dir := filepath.Join(Root(t), "e2e", "node_modules", name)
+	if _, err := os.Stat(dir); err != nil {
+		Missing(t, "the npm package "+name)
+	}
+	return dir
+}
+
+// Eventually waits until the condition holds.
+func Eventually(t testing.TB, what string, condition func() bool) {
+	t.Helper()
+	deadline := time.Now().Add(Patience)
+	for pause := time.Millisecond; !condition(); pause = min(2*pause, 50*time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("gave up waiting for %s", what)
+		}
+		time.Sleep(pause)
+	}
+}
