@@ -1,0 +1,56 @@
+package platform
+
+import (
+	"runtime"
+	"slices"
+	"strings"
+)
+
+// Env is an environment as NAME=value entries. Names have no case on Windows.
+type Env []string
+
+func hasName(entry, name string) bool {
+	if len(entry) <= len(name) || entry[len(name)] != '=' {
+		return false
+	}
+	if runtime.GOOS == "windows" {
+		return strings.EqualFold(entry[:len(name)], name)
+	}
+	return entry[:len(name)] == name
+}
+
+// Lookup returns a variable's value and whether it is set.
+func (e Env) Lookup(name string) (string, bool) {
+	for _, entry := range slices.Backward(e) {
+		if hasName(entry, name) {
+			return entry[len(name)+1:], true
+		}
+	}
+	return "", false
+}
+
+// Get returns a variable's value, or "".
+func (e Env) Get(name string) string {
+	value, _ := e.Lookup(name)
+	return value
+}
+
+// Without returns a copy that lacks the named variables.
+func (e Env) Without(names ...string) Env {
+	return slices.DeleteFunc(slices.Clone(e), func(entry string) bool {
+		return slices.ContainsFunc(names, func(name string) bool { return hasName(entry, name) })
+	})
+}
+
+// With returns a copy in which the variable has the value.
+func (e Env) With(name, value string) Env {
+	return append(e.Without(name), name+"="+value)
+}
+
+// WithDefault is With for a variable that is not set yet.
+func (e Env) WithDefault(name, value string) Env {
+	if _, set := e.Lookup(name); set {
+		return e
+	}
+	return e.With(name, value)
+}

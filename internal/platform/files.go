@@ -1,0 +1,45 @@
+package platform
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"time"
+)
+
+// Lock waits for the file's lock.
+func Lock(ctx context.Context, path string) (io.Closer, error) {
+	for pause := time.Millisecond; ; pause = min(2*pause, 20*time.Millisecond) {
+		lock, err := TryLock(path)
+		if !errors.Is(err, ErrLocked) {
+			return lock, err
+		}
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+}
+
+// WriteAtomic replaces an owner-only file so that a reader sees the old content or the new.
+// The file must have one writer at a time.
+func WriteAtomic(path string, data []byte) error {
+	draft := path + ".new"
+	if err := os.WriteFile(draft, data, 0o600); err != nil {
+		_ = os.Remove(draft)
+		return err
+	}
+	return Replace(draft, path)
+}
+
+// ReadShared reads a whole file that another process may replace meanwhile.
+func ReadShared(path string) ([]byte, error) {
+	f, err := OpenShared(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return io.ReadAll(f)
+}

@@ -1,0 +1,126 @@
+package platform
+
+import (
+	"bytes"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+func procPath(pid int, name string) string { return "/proc/" + strconv.Itoa(pid) + "/" + name }
+
+func dirNames(path string) []string {
+	dir, err := os.Open(path)
+	if err != nil {
+		return nil
+	}
+	defer dir.Close()
+	names, _ := dir.Readdirnames(-1)
+	return names
+}
+
+func numbers(fields []string) (all []int) {
+	for _, field := range fields {
+		if n, err := strconv.Atoi(field); err == nil {
+			all = append(all, n)
+		}
+	}
+	return all
+}
+
+// procStat returns the fields of a stat file after the program's name, which may hold anything.
+func procStat(path string) (state byte, parent, group int, ok bool) {
+	data, _ := os.ReadFile(path)
+	fields := strings.Fields(string(data[bytes.LastIndexByte(data, ')')+1:]))
+	if len(fields) < 3 {
+		return 0, 0, 0, false
+	}
+	parent, _ = strconv.Atoi(fields[1])
+	group, _ = strconv.Atoi(fields[2])
+	return fields[0][0], parent, group, true
+}
+
+// childLister returns a way to find a process's children: the kernel's own lists where it keeps
+// them, else one pass over all processes.
+func childLister(self int) func(pid int) []int {
+	if _, err := os.Stat(procPath(self, "task/"+strconv.Itoa(self)+"/children")); err == nil {
+		return func(pid int) (children []int) {
+			for _, task := range dirNames(procPath(pid, "task")) {
+				data, _ := os.ReadFile(procPath(pid, "task/"+task+"/children"))
+				children = append(children, numbers(strings.Fields(string(data)))...)
+			}
+			return children
+		}
+	}
+	byParent := map[int][]int{}
+	for _, pid := range numbers(dirNames("/proc")) {
+		if _, parent, _, ok := procStat(procPath(pid, "stat")); ok {
+			byParent[parent] = append(byParent[parent], pid)
+		}
+	}
+	return func(pid int) []int { return byParent[pid] }
+}
+
+// descendants lists the live processes below self. As self adopts orphans, the session's leader
+// is not needed to find them.
+func descendants(self, _ int) (all []process) {
+	children := childLister(self)
+	for queue := children(self); len(queue) > 0; queue = queue[1:] {
+		pid := queue[0]
+		state, _, group, ok := procStat(procPath(pid, "stat"))
+		if args := arguments(pid); !ok || len(args) > 1 && strings.HasPrefix(args[1], BackgroundFlag) {
+			continue
+		}
+		if state != 'Z' || len(dirNames(procPath(pid, "task"))) > 1 {
+			all = append(all, process{pid: pid, group: group})
+		}
+		queue = append(queue, children(pid)...)
+	}
+	return all
+}
+
+func arguments(pid int) []string {
+	data, _ := os.ReadFile(procPath(pid, "cmdline"))
+	return strings.Split(strings.TrimRight(string(data), "\x00"), "\x00")
+}
+
+func commandLine(pid int) string { return strings.Join(arguments(pid), " ") }
+
+// ignores reports whether the process has said that it will not act on the signal.
+func ignores(pid int, signal string) bool {
+	data, _ := os.ReadFile(procPath(pid, "status"))
+	_, rest, _ := strings.Cut(string(data), "SigIgn:\t")
+	mask, _, _ := strings.Cut(rest, "\n")
+	bits, _ := strconv.ParseUint(mask, 16, 64)
+	return bits>>(unix.SignalNum(signal)-1)&1 == 1
+}
+
+func listeningPorts(pids []int) (ports []int) {
+	var sockets []string
+	for _, pid := range pids {
+		for _, fd := range dirNames(procPath(pid, "fd")) {
+			target, _ := os.Readlink(procPath(pid, "fd/"+fd))
+			if inode, ok := strings.CutPrefix(target, "socket:["); ok {
+				sockets = append(sockets, strings.TrimSuffix(inode, "]"))
+			}
+		}
+	}
+	if len(sockets) == 0 {
+		return nil
+	}
+	const listening = "0A"
+	for _, table := range []string{"/proc/net/tcp", "/proc/net/tcp6"} {
+		data, _ := os.ReadFile(table)
+		for line := range strings.Lines(string(data)) {
+			if f := strings.Fields(line); len(f) > 9 && f[3] == listening && slices.Contains(sockets, f[9]) {
+				_, hex, _ := strings.Cut(f[1], ":")
+				port, _ := strconv.ParseUint(hex, 16, 16)
+				ports = append(ports, int(port))
+			}
+		}
+	}
+	return ports
+}

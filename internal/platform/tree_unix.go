@@ -1,0 +1,65 @@
+//go:build unix
+
+package platform
+
+import (
+	"os"
+	"slices"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+type process struct{ pid, group int }
+
+// processes lists the program and all that descends from it. The program counts only until it is
+// reaped, after which its id could be anybody's.
+func (p *PTY) processes() []process { return descendants(os.Getpid(), p.pid) }
+
+// Ports lists the TCP ports on which the terminal's processes listen.
+func (p *PTY) Ports() []int {
+	var pids []int
+	for _, proc := range p.processes() {
+		pids = append(pids, proc.pid)
+	}
+	ports := listeningPorts(pids)
+	slices.Sort(ports)
+	return slices.Compact(ports)
+}
+
+// Kill ends the program and all its descendants: with the named signal, then by force after grace.
+func (p *PTY) Kill(signal string, grace time.Duration) {
+	for _, proc := range p.processes() {
+		_ = unix.Kill(proc.pid, unix.SignalNum(signal))
+		_ = unix.Kill(proc.pid, unix.SIGCONT) // a stopped job cannot act on a signal
+	}
+	// Interactive shells ignore SIGTERM, and pass a hang-up on to their jobs. So the hang-up waits
+	// until the jobs have had their time to clean up.
+	p.awaitProcesses(grace, func(left []process) bool {
+		return !slices.ContainsFunc(left, func(proc process) bool { return proc.pid != p.pid && !ignores(proc.pid, signal) })
+	})
+	p.signalAll(unix.SIGHUP)
+	if p.awaitProcesses(grace/4, func(left []process) bool { return len(left) == 0 }) {
+		return
+	}
+	p.awaitProcesses(grace, func([]process) bool { return p.signalAll(unix.SIGKILL) == 0 })
+}
+
+func (p *PTY) signalAll(signal unix.Signal) int {
+	all := p.processes()
+	for _, proc := range all {
+		_ = unix.Kill(proc.pid, signal)
+	}
+	return len(all)
+}
+
+func (p *PTY) awaitProcesses(limit time.Duration, done func([]process) bool) bool {
+	deadline := time.Now().Add(limit)
+	for pause := time.Millisecond; !done(p.processes()); pause = min(2*pause, 25*time.Millisecond) {
+		if time.Now().After(deadline) {
+			return false
+		}
+		time.Sleep(pause)
+	}
+	return true
+}
