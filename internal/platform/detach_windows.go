@@ -1,0 +1,163 @@
+package platform
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"runtime"
+	"strconv"
+	"strings"
+	"time"
+	"unsafe"
+
+	"golang.org/x/sys/windows"
+)
+
+// startLimit is long because a virus scanner reads a new copy of the program before it may run.
+const startLimit = 30 * time.Second
+
+const boundWarning = "This terminal will end when the program that started Porthole exits: that program keeps its children in a Windows job " +
+	"that they cannot leave. To keep a terminal, create it with the porthole command in a console of your own."
+
+// Detach starts this program again, as "PROGRAM flag PIPE", so that it outlives this process and
+// its job. flag starts with BackgroundFlag. The returned channel leads to the new process's
+// Creator. warning is set if the system will end the process with its creator after all.
+func Detach(home, flag string, env []string) (channel io.ReadWriteCloser, warning string, err error) {
+	program, err := Executable(home)
+	if err != nil {
+		return nil, "", err
+	}
+	channel, bound, err := launch(program, flag, func(line, dir string) (uint32, error) { return startDirectly(program, line, dir, env) })
+	if err != nil {
+		return nil, "", fmt.Errorf("start a background process: %w", err)
+	}
+	if bound {
+		// Only the new process can tell, since jobs nest. Of the two, the one that is hung up on ends.
+		second, stillBound, err := launch(program, flag, startThroughWMI)
+		if err == nil && !stillBound {
+			channel, second, bound = second, channel, false
+		}
+		if err == nil {
+			second.Close()
+		}
+	}
+	if bound {
+		warning = boundWarning
+	}
+	if err := sendEnvironment(channel, env); err != nil {
+		channel.Close()
+		return nil, "", fmt.Errorf("start a background process: %w", err)
+	}
+	return channel, warning, nil
+}
+
+// startDirectly leaves as many of our jobs as allow it.
+func startDirectly(program, line, dir string, env []string) (pid uint32, err error) {
+	startup := windows.StartupInfo{Flags: windows.STARTF_USESTDHANDLES}
+	startup.Cb = uint32(unsafe.Sizeof(startup))
+	info, err := createProcess(program, line, dir, env, windows.DETACHED_PROCESS|windows.CREATE_BREAKAWAY_FROM_JOB, &startup)
+	if errors.Is(err, windows.ERROR_ACCESS_DENIED) {
+		info, err = createProcess(program, line, dir, env, windows.DETACHED_PROCESS, &startup)
+	}
+	if err != nil {
+		return 0, err
+	}
+	closeHandle(info.Thread)
+	closeHandle(info.Process)
+	return info.ProcessId, nil
+}
+
+// launch has the program started and waits for it to call back and say whether a job binds it.
+func launch(program, flag string, start func(line, dir string) (pid uint32, err error)) (channel io.ReadWriteCloser, bound bool, err error) {
+	listener, err := listenPipe(newPipeName())
+	if err != nil {
+		return nil, false, err
+	}
+	defer listener.Close()
+	dir, _ := windows.GetSystemDirectory() // a process's directory cannot be deleted
+	pid, err := start(windows.ComposeCommandLine([]string{program, flag, listener.name}), dir)
+	if err != nil {
+		return nil, false, err
+	}
+	conn, err := acceptFrom(listener, pid)
+	if err != nil {
+		return nil, false, fmt.Errorf("%s ended or hung as it started; see whether security software blocks it: %w", program, err)
+	}
+	if err := binary.Read(conn, binary.BigEndian, &bound); err != nil {
+		conn.Close()
+		return nil, false, err
+	}
+	return conn, bound, nil
+}
+
+// acceptFrom gives up when the process ends or takes too long.
+func acceptFrom(listener net.Listener, pid uint32) (net.Conn, error) {
+	process, err := windows.OpenProcess(windows.SYNCHRONIZE, false, pid)
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), startLimit)
+	defer cancel()
+	go func() {
+		defer listener.Close()
+		defer closeHandle(process)
+		for ctx.Err() == nil {
+			if state, _ := windows.WaitForSingleObject(process, 100); state != uint32(windows.WAIT_TIMEOUT) {
+				return
+			}
+		}
+	}()
+	return listener.Accept()
+}
+
+// sendEnvironment is for a process started through WMI, which inherits nothing from us.
+func sendEnvironment(channel io.Writer, env []string) error {
+	block := strings.Join(env, "\x00")
+	_, err := channel.Write(append(binary.BigEndian.AppendUint32(nil, uint32(len(block))), block...))
+	return err
+}
+
+func receiveEnvironment(channel io.Reader) error {
+	var size uint32
+	if err := binary.Read(channel, binary.BigEndian, &size); err != nil {
+		return err
+	}
+	block := make([]byte, size)
+	if _, err := io.ReadFull(channel, block); err != nil {
+		return err
+	}
+	for entry := range strings.SplitSeq(string(block), "\x00") {
+		if name, value, _ := strings.Cut(entry, "="); name != "" {
+			_ = os.Setenv(name, value)
+		}
+	}
+	if threads, err := strconv.Atoi(os.Getenv("GOMAXPROCS")); err == nil {
+		runtime.GOMAXPROCS(threads)
+	}
+	return nil
+}
+
+// Creator returns, in a process that Detach started, the channel to its creator.
+func Creator() (io.ReadWriteCloser, error) {
+	if len(os.Args) < 3 || !strings.HasPrefix(os.Args[2], pipePrefix) {
+		return nil, fmt.Errorf("%s is for Porthole's own use", os.Args[1])
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), startLimit)
+	defer cancel()
+	conn, err := dialPipe(ctx, os.Args[2])
+	if err != nil {
+		return nil, err
+	}
+	if err = binary.Write(conn, binary.BigEndian, endsWithJob()); err == nil {
+		err = receiveEnvironment(conn)
+	}
+	if err != nil {
+		conn.Close()
+		return nil, fmt.Errorf("the creator hung up: %w", err)
+	}
+	return conn, nil
+}

@@ -1,0 +1,34 @@
+//go:build unix
+
+package platform
+
+import (
+	"encoding/binary"
+	"strconv"
+	"strings"
+)
+
+// The formats in this file are macOS's. They are parsed here so that their tests run on Linux too.
+
+// parseProcArgs reads kern.procargs2: the count of arguments, the program's path, padding, the
+// arguments, and then the environment.
+func parseProcArgs(data []byte) []string {
+	if len(data) < 4 {
+		return nil
+	}
+	count := int(binary.LittleEndian.Uint32(data))
+	_, rest, _ := strings.Cut(string(data[4:]), "\x00")
+	args := strings.Split(strings.TrimLeft(rest, "\x00"), "\x00")
+	return args[:min(count, len(args))]
+}
+
+// parseLsofPorts reads the output of lsof -Fn, in which a socket is a line such as "n[::1]:3000".
+func parseLsofPorts(out string) (ports []int) {
+	for line := range strings.Lines(out) {
+		port, err := strconv.Atoi(strings.TrimSpace(line[strings.LastIndexByte(line, ':')+1:]))
+		if err == nil && line[0] == 'n' {
+			ports = append(ports, port)
+		}
+	}
+	return ports
+}

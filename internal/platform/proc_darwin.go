@@ -1,0 +1,98 @@
+package platform
+
+import (
+	"context"
+	"os/exec"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// Process states, from sys/proc.h.
+const (
+	stateStopped = 4
+	stateZombie  = 5
+)
+
+// descendants lists the live processes of the leader's session, and all below them. A daemon that
+// has left both its parent and the session cannot be traced on macOS.
+func descendants(self, leader int) (all []process) {
+	table, _ := unix.SysctlKinfoProcSlice("kern.proc.all")
+	children := map[int][]process{}
+	var queue []process
+	for i := range table {
+		entry := &table[i]
+		proc, parent := process{pid: int(entry.Proc.P_pid), group: int(entry.Eproc.Pgid)}, int(entry.Eproc.Ppid)
+		if proc.pid == leader && parent != self {
+			return nil // the id has been given out again, so the session is long empty
+		}
+		if entry.Proc.P_stat == stateZombie || proc.pid == 0 {
+			continue
+		}
+		if session, _ := unix.Getsid(proc.pid); session == leader {
+			queue = append(queue, proc)
+		} else {
+			children[parent] = append(children[parent], proc)
+		}
+	}
+	slices.Reverse(queue) // the table has the newest first
+	for ; len(queue) > 0; queue = queue[1:] {
+		proc := queue[0]
+		if args := arguments(proc.pid); len(args) > 1 && strings.HasPrefix(args[1], BackgroundFlag) {
+			continue
+		}
+		all = append(all, proc)
+		queue = append(queue, children[proc.pid]...)
+	}
+	return all
+}
+
+func arguments(pid int) []string {
+	data, _ := unix.SysctlRaw("kern.procargs2", pid)
+	return parseProcArgs(data)
+}
+
+func commandLine(pid int) string {
+	if args := arguments(pid); len(args) > 0 {
+		return strings.Join(args, " ")
+	}
+	// Another user's process, such as sudo, shows only its name.
+	info, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
+	if err != nil {
+		return ""
+	}
+	return unix.ByteSliceToString(info.Proc.P_comm[:])
+}
+
+// ignores reports whether the process has said that it will not act on the signal.
+func ignores(pid int, signal string) bool {
+	info, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
+	return err == nil && info.Proc.P_sigignore>>(unix.SignalNum(signal)-1)&1 == 1
+}
+
+// reading can only rule a process out: macOS shows what a thread waits for to debuggers alone.
+func reading(pid int, _ string) Reading {
+	info, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
+	if err != nil || info.Proc.P_stat == stateStopped || unix.ByteSliceToString(info.Proc.P_comm[:]) == "sleep" {
+		return ReadingNo
+	}
+	return ReadingUnknown
+}
+
+func listeningPorts(pids []int) []int {
+	if len(pids) == 0 {
+		return nil
+	}
+	list := make([]string, len(pids))
+	for i, pid := range pids {
+		list[i] = strconv.Itoa(pid)
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
+	defer cancel()
+	// The status says nothing: lsof fails when any one process has no match, and PTY.reap may take it first.
+	out, _ := exec.CommandContext(ctx, "/usr/sbin/lsof", "-nPw", "-a", "-p", strings.Join(list, ","), "-iTCP", "-sTCP:LISTEN", "-Fn").Output()
+	return parseLsofPorts(string(out))
+}

@@ -1,0 +1,18 @@
+package platform
+
+import "golang.org/x/sys/unix"
+
+const (
+	getTermios = unix.TIOCGETA
+	setTermios = unix.TIOCSETA
+)
+
+// adoptOrphans has nothing to ask for: macOS gives every orphan to launchd. They are found by their
+// session instead.
+func adoptOrphans() {}
+
+// FlushInput discards what was typed and not yet read.
+func (p *PTY) FlushInput() {
+	const inputQueue = 1 // FREAD
+	p.onSlave(func(fd int) { _ = unix.IoctlSetPointerInt(fd, unix.TIOCFLUSH, inputQueue) })
+}
