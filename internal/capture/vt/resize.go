@@ -110,7 +110,7 @@ func cutRow(line []cell, cols int) (cells []cell, used int) {
 		return cells, len(line)
 	}
 	if line[cols].kind() == kindTail {
-		cells[cols-1] = kindPad
+		cells[cols-1] = cells[cols-1]&styleMask | kindPad
 		return cells, cols - 1
 	}
 	// A tab that would lie across the edge is shortened to end there.

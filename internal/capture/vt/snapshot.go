@@ -115,8 +115,8 @@ func (p *painter) screen(s *screen, at *cursor) {
 
 func (p *painter) wrappedRow(line, next *row) {
 	width := p.t.cols
-	if pad := line.at(width - 1); pad.kind() == kindPad && next.at(0).kind() == kindWide {
-		width--
+	if pad, wide := line.at(width-1), next.at(0); pad.kind() == kindPad && wide.kind() == kindWide && (pad^wide)&styleMask == 0 {
+		width-- // the viewer pads for itself
 	}
 	p.cells(line, 0, width)
 }
