@@ -68,6 +68,7 @@ func (p *parser) enter(s state) {
 
 // feedText is the fast path. It handles text, controls and whole control sequences with no change of state.
 func (t *Terminal) feedText(p []byte) int {
+	floodFrom := 0
 	for i := 0; i < len(p); {
 		switch b := p[i]; {
 		case b >= utf8.RuneSelf:
@@ -84,7 +85,10 @@ func (t *Terminal) feedText(p []byte) int {
 			t.carriageReturn()
 			t.lineFeed()
 			t.showString("\r\n")
-			i += 2
+			if i += 2; i > floodFrom {
+				consumed, seen := t.flood(p[i:])
+				i, floodFrom = i+consumed, i+seen
+			}
 		case b == esc:
 			n := t.csi.parse(p[i:])
 			if n == 0 {

@@ -2,6 +2,7 @@ package vt
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"unicode/utf8"
 
 	"github.com/clipperhouse/displaywidth"
@@ -11,7 +12,7 @@ import (
 func (t *Terminal) printASCII(p []byte) int {
 	run := p[:printableRun(p)]
 	t.show(run)
-	if t.charsets.drawing() || t.modes&(modeInsert|modeWrap) != modeWrap {
+	if !t.printsPlainly() {
 		for _, b := range run {
 			t.print(t.charsets.translate(b))
 		}
@@ -34,14 +35,19 @@ func (t *Terminal) printASCII(p []byte) int {
 	return len(run)
 }
 
+func (t *Terminal) printsPlainly() bool {
+	return !t.charsets.drawing() && t.modes&(modeInsert|modeWrap) == modeWrap
+}
+
 // printableRun counts the printable ASCII bytes that p starts with, eight at a time while it can.
 func printableRun(p []byte) int {
 	const ones, highs = 0x0101010101010101, 0x8080808080808080
 	n := 0
 	for ; n+8 <= len(p); n += 8 {
 		word := binary.LittleEndian.Uint64(p[n:])
-		if ((word-' '*ones)|(word+ones))&highs != 0 {
-			break
+		// A borrow or carry can only disturb the bytes after the first that is out of range.
+		if others := ((word - ' '*ones) | (word + ones)) & highs; others != 0 {
+			return n + bits.TrailingZeros64(others)/8
 		}
 	}
 	for n < len(p) && p[n]-' ' < del-' ' {
@@ -55,6 +61,10 @@ func printableRun(p []byte) int {
 func (t *Terminal) printUnicode(p []byte) int {
 	n := 0
 	for n < len(p) && p[n] >= utf8.RuneSelf {
+		if run := t.printCJK(p[n:]); run > 0 {
+			n += run
+			continue
+		}
 		r, size := utf8.DecodeRune(p[n:])
 		if size == 1 && !utf8.FullRune(p[n:]) {
 			break
@@ -63,6 +73,40 @@ func (t *Terminal) printUnicode(p []byte) int {
 		n += size
 	}
 	return n
+}
+
+// printCJK prints as many common wide characters as p starts with and the row has room for, and returns their length.
+func (t *Terminal) printCJK(p []byte) int {
+	count := 0
+	for room := (t.cols - t.x) / 2; count < room && isCommonWide(decodeThreeBytes(p[3*count:])); {
+		count++
+	}
+	if count == 0 || t.modes&modeInsert != 0 {
+		return 0
+	}
+	pen := t.pack(t.pen)
+	cells := t.screen.row(t.y).overwrite(t.x, t.x+2*count, t.cols)
+	for i := range count {
+		t.last = decodeThreeBytes(p[3*i:])
+		cells[2*i], cells[2*i+1] = pen|kindWide|cell(t.last), pen|kindTail
+	}
+	t.advance(2 * count)
+	t.show(p[:3*count])
+	return 3 * count
+}
+
+// decodeThreeBytes returns the value of a three-byte UTF-8 sequence at the start of p, or 0.
+func decodeThreeBytes(p []byte) rune {
+	if len(p) < 3 || p[0]&0xf0 != 0xe0 || p[1]&0xc0 != 0x80 || p[2]&0xc0 != 0x80 {
+		return 0
+	}
+	return rune(p[0]&0x0f)<<12 | rune(p[1]&0x3f)<<6 | rune(p[2]&0x3f)
+}
+
+// isCommonWide covers the ideographs, kana, Hangul syllables and punctuation that make up most CJK text.
+func isCommonWide(r rune) bool {
+	return r >= 0x4e00 && r <= 0x9fff || r >= 0x3041 && r <= 0x3096 || r >= 0x30a0 && r <= 0x30ff ||
+		r >= 0xac00 && r <= 0xd7a3 || r >= 0x3000 && r <= 0x3029 || r >= 0xff01 && r <= 0xff60
 }
 
 func (t *Terminal) printAndShow(r rune) {
@@ -160,8 +204,6 @@ func isControl(r rune) bool { return r < ' ' || r >= del && r < 0xa0 }
 // runeWidth measures one code point at a time, as wcwidth does: shells place their cursor by that count.
 func runeWidth(r rune) int {
 	switch {
-	case r >= 0x4e00 && r <= 0x9fff, r >= 0x3041 && r <= 0x3096, r >= 0x30a0 && r <= 0x30ff, r >= 0xac00 && r <= 0xd7a3:
-		return 2 // common CJK, spared the look-up
 	case r < 0x300:
 		if isControl(r) {
 			return 0

@@ -123,6 +123,35 @@ func TestAnySplitGivesTheSameState(t *testing.T) {
 	}
 }
 
+// A byte at a time, no line can skip the screen.
+func TestAFloodOfLinesGivesTheSameState(t *testing.T) {
+	lines := []string{"%\r\n", "\r\n", "\r\n", "spaces after   \r\n", "  a line that is longer than a row\r\n"}
+	for seed := range 2000 {
+		g, input := seeded(seed), ""
+		for range 3 {
+			input += g.output(allPieces, g.IntN(8)) + g.output(lines, g.IntN(30)) + "\x1b[b"
+		}
+		checkSplit(t, 2+g.IntN(20), 1+g.IntN(8), input)
+	}
+}
+
+func TestShortcutsAgreeWithTheGeneralRules(t *testing.T) {
+	for r := range rune(0x10000) {
+		if isCommonWide(r) {
+			equal(t, fmt.Sprintf("width of %U", r), runeWidth(r), 2)
+		}
+	}
+	for b := range 256 {
+		for at := range 12 {
+			p, want := []byte("~~~~    ~~~~"), at
+			if p[at] = byte(b); b >= ' ' && b <= '~' {
+				want = len(p)
+			}
+			equal(t, fmt.Sprintf("printable run of %q", p), printableRun(p), want)
+		}
+	}
+}
+
 func TestAViewerCanJoinAtAnyByte(t *testing.T) {
 	for seed := range 5000 {
 		g := seeded(seed)

@@ -6,6 +6,7 @@ const minTableSize = 256
 // A table interns the values that do not fit in a cell.
 type table[V comparable] struct {
 	values []V
+	spare  []V // room for the next collection
 	index  map[V]cell
 	limit  int
 }
@@ -29,7 +30,7 @@ func (tb *table[V]) intern(value V) cell {
 // The next collection is far enough off to pay for walking the screens, and near enough that indexes fit a cell.
 func (tb *table[V]) collect(t *Terminal, flag cell, shift uint) {
 	old := tb.values
-	tb.values = make([]V, 0, len(old))
+	tb.values = tb.spare[:0]
 	clear(tb.index)
 	walked := 0
 	for _, s := range [...]*screen{&t.main, &t.alt} {
@@ -42,5 +43,7 @@ func (tb *table[V]) collect(t *Terminal, flag cell, shift uint) {
 			}
 		}
 	}
+	clear(old)
+	tb.spare = old
 	tb.limit = 2*len(tb.values) + walked/16
 }

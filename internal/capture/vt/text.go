@@ -82,8 +82,12 @@ func (t *Terminal) appendCells(dst []byte, cells []cell) []byte {
 		switch {
 		case uint32(c)-1 < del:
 			dst = append(dst, byte(c))
-		case c&(kindMask|clusterBit) == kindWide:
-			dst = utf8.AppendRune(dst, rune(c&contentMask))
+		case cell(uint32(c))-(kindWide|0x800) < 0x10000-0x800: // a wide character of three bytes, and its tail
+			dst = append(dst, 0xe0|byte(c>>12)&0x0f, 0x80|byte(c>>6)&0x3f, 0x80|byte(c)&0x3f)
+			if x+1 < len(cells) {
+				x++
+				c = cells[x]
+			}
 		case c.kind() == kindTail:
 		case isWholeTab(cells[x:]):
 			dst = append(dst, '\t')
