@@ -1,0 +1,79 @@
+package platform
+
+import (
+	"bytes"
+	"context"
+	"os"
+	"os/exec"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+)
+
+// IsWSL reports whether this Linux runs under Windows.
+func IsWSL() bool { return os.Getenv("WSL_DISTRO_NAME") != "" || kernelIsMicrosofts() }
+
+var kernelIsMicrosofts = sync.OnceValue(func() bool {
+	version, _ := os.ReadFile("/proc/version")
+	return bytes.Contains(bytes.ToLower(version), []byte("microsoft"))
+})
+
+// ancestors lists the processes above this one, nearest first.
+func ancestors() (pids []int) {
+	for pid := os.Getppid(); pid > 0 && !slices.Contains(pids, pid); _, pid, _, _ = procStat(procPath(pid, "stat")) {
+		pids = append(pids, pid)
+	}
+	return pids
+}
+
+// ancestorEnvs stops at another user's process: whoever ran su or sudo has a desktop of their own.
+var ancestorEnvs = sync.OnceValue(func() (envs []Env) {
+	for _, pid := range ancestors() {
+		if !ownedByUs(procPath(pid, "")) {
+			break
+		}
+		data, _ := os.ReadFile(procPath(pid, "environ"))
+		envs = append(envs, Env{}.adopt(strings.Split(string(data), "\x00")))
+	}
+	return envs
+})
+
+func ownedByUs(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && int(info.Sys().(*syscall.Stat_t).Uid) == os.Geteuid()
+}
+
+var serviceManagerEnv = sync.OnceValue(func() Env {
+	return askServiceManager("/run/user/" + strconv.Itoa(os.Geteuid()))
+})
+
+// askServiceManager returns what the desktop has told the user's systemd.
+func askServiceManager(runtimeDir string) (env Env) {
+	if !ownedByUs(runtimeDir + "/bus") {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
+	defer cancel()
+	systemctl := exec.CommandContext(ctx, "systemctl", "--user", "show-environment")
+	systemctl.Env = Env(os.Environ()).With("XDG_RUNTIME_DIR", runtimeDir)
+	output, _ := systemctl.Output()
+	for line := range strings.Lines(string(output)) {
+		// Unusual values come quoted for a shell, and a display's are not unusual.
+		if !strings.Contains(line, "=$'") {
+			env = append(env, strings.TrimSuffix(line, "\n"))
+		}
+	}
+	return env
+}
+
+// InsideTerminalTree reports whether a terminal's holder is above this process. It adopts every
+// orphan below it and ends them all with its terminal, except below a process with BackgroundFlag.
+func InsideTerminalTree() bool {
+	return slices.ContainsFunc(ancestors(), func(pid int) bool {
+		args := arguments(pid)
+		return len(args) > 1 && strings.HasPrefix(args[1], BackgroundFlag)
+	})
+}

@@ -1,0 +1,16 @@
+//go:build !linux
+
+package platform
+
+// IsWSL reports whether this is Linux running under Windows.
+func IsWSL() bool { return false }
+
+// InsideTerminalTree reports whether a process that Detach started is still below a terminal's
+// holder, which happens only on Linux.
+func InsideTerminalTree() bool { return false }
+
+// On macOS and Windows a process reaches its desktop without any variable.
+
+func ancestorEnvs() []Env { return nil }
+
+func serviceManagerEnv() Env { return nil }
