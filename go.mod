@@ -2,6 +2,8 @@ module github.com/porthole-mcp/porthole
 
 go 1.26.0
 
+ignore node_modules
+
 require (
 	github.com/charmbracelet/x/ansi v0.12.0
 	github.com/clipperhouse/displaywidth v0.11.0
