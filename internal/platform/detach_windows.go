@@ -20,7 +20,7 @@ import (
 // startLimit is long because a virus scanner reads a new copy of the program before it may run.
 const startLimit = 30 * time.Second
 
-const boundWarning = "This terminal will end when the program that started Porthole exits: that program keeps its children in a Windows job " +
+const boundWarning = "This terminal will probably end when the program that started Porthole exits: that program keeps its children in a Windows job " +
 	"that they cannot leave. To keep a terminal, create it with the porthole command in a console of your own."
 
 // Detach starts this program again, as "PROGRAM flag PIPE", so that it outlives this process and
@@ -31,12 +31,21 @@ func Detach(home, flag string, env []string) (channel io.ReadWriteCloser, warnin
 	if err != nil {
 		return nil, "", err
 	}
-	channel, bound, err := launch(program, flag, func(line, dir string) (uint32, error) { return startDirectly(program, line, dir, env) })
+	refused := false
+	channel, bound, err := launch(program, flag, func(line, dir string) (uint32, error) {
+		pid, err := startDirectly(program, line, dir, env, windows.CREATE_BREAKAWAY_FROM_JOB)
+		if refused = errors.Is(err, windows.ERROR_ACCESS_DENIED); refused {
+			return startDirectly(program, line, dir, env, 0)
+		}
+		return pid, err
+	})
 	if err != nil {
 		return nil, "", fmt.Errorf("start a background process: %w", err)
 	}
-	if bound {
-		// Only the new process can tell, since jobs nest. Of the two, the one that is hung up on ends.
+	// Jobs nest, and a process sees only its innermost. So one that refuses breakaway may hide one
+	// that kills, and after a breakaway only the new process can tell where it has landed.
+	if bound = bound || refused; bound {
+		// Of the two processes, the one that is hung up on ends.
 		second, stillBound, err := launch(program, flag, startThroughWMI)
 		if err == nil && !stillBound {
 			channel, second, bound = second, channel, false
@@ -55,14 +64,10 @@ func Detach(home, flag string, env []string) (channel io.ReadWriteCloser, warnin
 	return channel, warning, nil
 }
 
-// startDirectly leaves as many of our jobs as allow it.
-func startDirectly(program, line, dir string, env []string) (pid uint32, err error) {
+func startDirectly(program, line, dir string, env []string, flags uint32) (pid uint32, err error) {
 	startup := windows.StartupInfo{Flags: windows.STARTF_USESTDHANDLES}
 	startup.Cb = uint32(unsafe.Sizeof(startup))
-	info, err := createProcess(program, line, dir, env, windows.DETACHED_PROCESS|windows.CREATE_BREAKAWAY_FROM_JOB, &startup)
-	if errors.Is(err, windows.ERROR_ACCESS_DENIED) {
-		info, err = createProcess(program, line, dir, env, windows.DETACHED_PROCESS, &startup)
-	}
+	info, err := createProcess(program, line, dir, env, windows.DETACHED_PROCESS|flags, &startup)
 	if err != nil {
 		return 0, err
 	}

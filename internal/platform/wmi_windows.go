@@ -47,6 +47,17 @@ type wmi struct {
 
 // startThroughWMI has the WMI service start a program for this user, which puts it in no job of ours.
 func startThroughWMI(line, dir string) (uint32, error) {
+	return createThroughWMI(line, func(w *wmi, services, in *comObject) {
+		startup := w.instance(w.class(services, "Win32_ProcessStartup"))
+		// The service has a job of its own, with quotas.
+		w.put(startup, "CreateFlags", variantInt32, windows.DETACHED_PROCESS|windows.CREATE_BREAKAWAY_FROM_JOB)
+		w.put(in, "ProcessStartupInformation", variantObject, uintptr(unsafe.Pointer(startup)))
+		w.put(in, "CurrentDirectory", variantString, w.text(dir))
+	})
+}
+
+// createThroughWMI calls Win32_Process.Create with the further arguments that configure puts in.
+func createThroughWMI(line string, configure func(w *wmi, services, in *comObject)) (uint32, error) {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	const alreadyInitialized = syscall.Errno(1)
@@ -58,15 +69,11 @@ func startThroughWMI(line, dir string) (uint32, error) {
 	defer w.release()
 
 	services := w.connect()
-	startup := w.instance(w.class(services, "Win32_ProcessStartup"))
-	// The service has a job of its own, with quotas.
-	w.put(startup, "CreateFlags", variantInt32, windows.DETACHED_PROCESS|windows.CREATE_BREAKAWAY_FROM_JOB)
 	signature := w.result()
 	w.call(w.class(services, "Win32_Process"), objectGetMethod, w.text("Create"), 0, uintptr(unsafe.Pointer(signature)), 0)
 	in := w.instance(*signature)
 	w.put(in, "CommandLine", variantString, w.text(line))
-	w.put(in, "CurrentDirectory", variantString, w.text(dir))
-	w.put(in, "ProcessStartupInformation", variantObject, uintptr(unsafe.Pointer(startup)))
+	configure(&w, services, in)
 	out := w.result()
 	w.call(services, servicesExecMethod, w.text("Win32_Process"), w.text("Create"), 0, 0, uintptr(unsafe.Pointer(in)), uintptr(unsafe.Pointer(out)), 0)
 	if status := w.number(*out, "ReturnValue"); status != 0 {

@@ -1,0 +1,86 @@
+// Runs the Windows build under Wine, in a prefix of the test's own.
+import { execFileSync, spawnSync } from "node:child_process";
+import { mkdirSync, mkdtempSync, readFileSync, readdirSync, realpathSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { installed } from "./desktop.mjs";
+import { connect, root, run } from "./mcp.mjs";
+
+/** Returns a test's `skip` option. In CI on Linux a missing Wine fails the test. @type {() => string | false} */
+export function skipWithoutWine() {
+  if (process.platform !== "linux" || process.arch !== "x64") return "needs Wine on Linux for amd64";
+  return installed("wine") || process.env.CI ? false : "wine is missing: run scripts/setup.sh";
+}
+
+/**
+ * Makes a prefix, which takes some ten seconds, and ends all that runs in it after the test.
+ * Porthole is `C:\porthole\porthole.exe`, on the PATH, and runs in `C:\project`. No window opens
+ * unless `variables` has a desktop's `env` and a PORTHOLE_TERMINAL ("" lets Porthole choose).
+ * @param {import("node:test").TestContext} t
+ * @param {Record<string, string>} [variables]
+ */
+export async function startWine(t, variables = {}) {
+  const prefix = realpathSync(mkdtempSync(join(tmpdir(), "porthole-wine-")));
+  const settings = {
+    WINEPREFIX: prefix,
+    WINEDEBUG: "-all",
+    WINEDLLOVERRIDES: "mscoree,mshtml,winemenubuilder.exe=",
+    WINEPATH: String.raw`C:\launcher;C:\porthole`,
+    LC_ALL: "C.UTF-8",
+  };
+  const env = { PATH: process.env.PATH, HOME: prefix, ...settings, PORTHOLE_TERMINAL: "none", ...variables };
+  const clients = [];
+  t.after(async () => {
+    await Promise.all(clients.map((client) => client.close()));
+    spawnSync("wineserver", ["-k"], { env });
+    spawnSync("wineserver", ["-w"], { env });
+    rmSync(prefix, { recursive: true, force: true, maxRetries: 10 });
+  });
+
+  /** Returns the Linux path of a file on drive C. @type {(path: string) => string} */
+  const file = (path) => join(prefix, "drive_c", ...path.split("\\").slice(1));
+  const dir = file(String.raw`C:\project`);
+  const wine = {
+    env,
+    dir,
+    file,
+    /** Builds one of the checkout's Go programs as a file on drive C. @type {(source: string, path: string) => void} */
+    build(source, path) {
+      const target = { ...process.env, GOOS: "windows", GOARCH: "amd64", CGO_ENABLED: "0" };
+      execFileSync("go", ["build", "-overlay", join(prefix, "overlay.json"), "-o", file(path), source], { cwd: root, env: target });
+    },
+    /** @type {(...args: string[]) => ReturnType<typeof run>} */
+    porthole: (...args) => run("wine", [String.raw`C:\porthole\porthole.exe`, ...args], { cwd: dir, env }),
+    /** Connects the MCP client to a Windows command, by default `cmd /c porthole.exe`. @type {typeof connect} */
+    async connect({ args = ["cmd", "/c", "porthole.exe"], ...options } = {}) {
+      clients.push(await connect({ cwd: dir, ...options, command: "wine", args, env: { ...env, ...options.env } }));
+      return clients.at(-1);
+    },
+    /** Lists the prefix's processes, without Wine's own services. */
+    processes: () => processesIn(prefix),
+  };
+
+  execFileSync(join(root, "e2e", "wine", "prefix.sh"), { env: { ...process.env, ...settings } });
+  mkdirSync(dir);
+  wine.build("./cmd/porthole", String.raw`C:\porthole\porthole.exe`);
+  // The services would otherwise start with the first program, and hold its output open.
+  execFileSync("wineserver", ["-p"], { env, stdio: "ignore" });
+  execFileSync("wineboot", { env, stdio: "ignore" });
+  return wine;
+}
+
+const services = /wineserver|\\(services|winedevice|plugplay|svchost|rpcss|explorer)\.exe/;
+
+/** @type {(prefix: string) => {pid: number, command: string}[]} */
+function processesIn(prefix) {
+  const words = (pid, file) => readFileSync(`/proc/${pid}/${file}`, "utf8").split("\0");
+  return readdirSync("/proc").flatMap((pid) => {
+    try {
+      if (!/^\d+$/.test(pid) || !words(pid, "environ").includes(`WINEPREFIX=${prefix}`)) return [];
+      const command = words(pid, "cmdline").join(" ").trim();
+      return services.test(command) ? [] : [{ pid: Number(pid), command }];
+    } catch {
+      return []; // it has ended, or is another user's
+    }
+  });
+}

@@ -1,0 +1,108 @@
+package platform
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/porthole-mcp/porthole/internal/testkit"
+)
+
+func put(t *testing.T, path, content string) string {
+	t.Helper()
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func received(t *testing.T, program string, args ...string) (got []string) {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "report")
+	startConsole(t, program, args, "REPORT="+path, "SELF="+self(t)).Wait()
+	awaitReport(t, path, &got)
+	return got
+}
+
+func checkArgumentsArrive(t *testing.T, program string, before, args []string) {
+	t.Helper()
+	if got := received(t, program, append(before, args...)...); !slices.Equal(got, args) {
+		t.Errorf("got  %q\nwant %q", got, args)
+	}
+}
+
+func TestArgumentsReachAProgramAsText(t *testing.T) {
+	checkArgumentsArrive(t, self(t), []string{"play-args"}, []string{`a;b "c" %PATH%`, "", `C:\a & b\`, `\"`, "配置", "two\nlines"})
+}
+
+func shim(t *testing.T, folder string) string {
+	return put(t, filepath.Join(t.TempDir(), folder, "npm.cmd"), "@\"%SELF%\" play-args %*\r\n")
+}
+
+func TestArgumentsPassThroughABatchFileAsText(t *testing.T) {
+	t.Run("plain", func(t *testing.T) {
+		checkArgumentsArrive(t, shim(t, "Program Files (x86)"), nil, []string{"run", "a b", "", `C:\a b\`, "配置", "!PATH!", "a,b;c=d"})
+	})
+	t.Run("operators", func(t *testing.T) {
+		checkArgumentsArrive(t, shim(t, "a & b"), nil, []string{"a&b", "a|b", "<x>", "^", "(x)"})
+	})
+	t.Run("percent", func(t *testing.T) {
+		checkArgumentsArrive(t, shim(t, "100% ^ 配置"), nil, []string{"x"})
+		testkit.RealWindows(t, "expands variables twice")
+		checkArgumentsArrive(t, shim(t, "x"), nil, []string{"%PATH%", "50%"})
+	})
+	t.Run("quotes", func(t *testing.T) {
+		// Go, unlike the C library, ends the quotes at "". What matters is that cmd.exe ran none of it.
+		if got := strings.Join(received(t, shim(t, "x"), `say " & echo no`), " "); got != `say " & echo no` {
+			t.Errorf("got %q", got)
+		}
+	})
+	if _, _, err := commandLineFor(`C:\npm.cmd`, []string{"a\nb"}); err == nil || !strings.Contains(err.Error(), "line break") {
+		t.Errorf("a line break gave %v", err)
+	}
+}
+
+func TestCmdGetsItsCommandAsWritten(t *testing.T) {
+	for want, args := range map[string][]string{
+		`C:\cmd.exe /d`:                          {"/d"},
+		`C:\cmd.exe /d /s /c "echo "a b" & dir"`: {"/d", "/c", `echo "a b" & dir`},
+		`C:\cmd.exe /s /K "type "a b" && dir"`:   {"/K", "type", "a b", "&&", "dir"},
+	} {
+		if _, got, _ := commandLineFor(`C:\cmd.exe`, args); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestLookPathFollowsPathExt(t *testing.T) {
+	dir, project := t.TempDir(), t.TempDir()
+	for _, name := range []string{"npm", "npm.cmd", "npm.ps1", "both.exe", "both.cmd", "python3.12.exe"} {
+		put(t, filepath.Join(dir, name), "")
+	}
+	put(t, filepath.Join(project, "local.exe"), "")
+	for _, c := range []struct{ name, pathExt, want string }{
+		{"npm", ".PS1;.EXE;.CMD", filepath.Join(dir, "npm.cmd")},
+		{"both", "", filepath.Join(dir, "both.exe")},
+		{"both", ".CMD;.EXE", filepath.Join(dir, "both.cmd")},
+		{"both.cmd", "", filepath.Join(dir, "both.cmd")},
+		{"python3.12", "", filepath.Join(dir, "python3.12.exe")},
+		{"./local", "", filepath.Join(project, "local.exe")},
+		{"local", "", ""},
+	} {
+		got, found := LookPath(c.name, project, Env{`Path=.;"` + dir + `"`, "PathExt=" + c.pathExt})
+		if got != c.want || found != (c.want != "") {
+			t.Errorf("%+v: got %q, %v", c, got, found)
+		}
+	}
+}
+
+func TestLastSpellingOfAVariableWins(t *testing.T) {
+	c := startCmd(t, "Word=first", "WORD=second")
+	c.typef("echo [%%word%%]\r")
+	c.await("[second]")
+}
