@@ -108,11 +108,12 @@ func (t *Terminal) dispatchCSI(raw []byte) {
 		t.setModes(c)
 	case plain:
 		homedFrom := t.takeHomedFrom()
-		if t.moveCSI(c, homedFrom) {
+		switch {
+		case t.moveCSI(c, homedFrom):
 			t.showMove(raw)
-		} else if t.editCSI(c, homedFrom) {
+		case t.editCSI(c, homedFrom):
 			t.show(raw)
-		} else {
+		default:
 			t.otherCSI(c)
 		}
 	case c.prefix == '?' && c.intermediate == 0 && (c.final == 'J' || c.final == 'K'):

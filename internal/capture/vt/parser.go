@@ -233,13 +233,15 @@ func (c *csi) parse(p []byte) int {
 	for ; i < len(p); i++ {
 		b := p[i]
 		if b-'0' <= 9 {
-			value = min(value*10+int(b-'0'), maxParamValue)
+			if value <= maxParamValue {
+				value = value*10 + int(b-'0')
+			}
 			continue
 		}
 		if count == maxParams {
 			return 0
 		}
-		c.params[count] = uint16(value)
+		c.params[count] = uint16(min(value, maxParamValue))
 		count, value = count+1, 0
 		if b == ':' {
 			c.subs |= 1 << count

@@ -8,8 +8,29 @@ import (
 	"github.com/clipperhouse/displaywidth"
 )
 
-// printASCII prints the run of printable ASCII that p starts with, and returns its length.
+// printASCII prints some or all of the printable ASCII that p starts with, and returns how much. It handles the
+// commonest case itself, in one pass: text added to the end of a row that has room.
 func (t *Terminal) printASCII(p []byte) int {
+	line := t.screen.row(t.y)
+	if t.x != len(line.cells) || cap(line.cells) < t.cols || t.pendingWrap || !t.printsPlainly() {
+		return t.overwriteASCII(p)
+	}
+	pen := t.pack(t.pen)
+	room := line.cells[t.x:t.cols]
+	p = p[:min(len(p), len(room))]
+	room = room[:len(p)]
+	n := 0
+	for ; n < len(p) && p[n]-' ' < del-' '; n++ {
+		room[n] = pen | cell(p[n])
+	}
+	line.cells = line.cells[:t.x+n]
+	t.advance(n)
+	t.last = rune(p[n-1])
+	t.show(p[:n])
+	return n
+}
+
+func (t *Terminal) overwriteASCII(p []byte) int {
 	run := p[:printableRun(p)]
 	t.show(run)
 	if !t.printsPlainly() {

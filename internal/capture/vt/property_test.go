@@ -91,7 +91,7 @@ func checkViewer(t testing.TB, s *session, later string) {
 	t.Helper()
 	viewer := open(s.Size()).feed("ab\x1b[99Hcd\x1b[H").feed(string(s.AppendSnapshot(nil)))
 	sameLooks(t, "after the snapshot", viewer, s)
-	equal(t, "soft wraps", viewer.wraps(), s.wraps())
+	equal(t, fmt.Sprintf("soft wraps after %q", s.AppendSnapshot(nil)), viewer.wraps(), s.wraps())
 	equal(t, "the viewer's scrollback", string(viewer.past), "")
 	s.shown = nil
 	viewer.feed(string(s.feed(later).shown))

@@ -39,7 +39,7 @@ func (t *Terminal) Resize(cols, rows int) {
 	if !t.onAlt() {
 		t.main.saved.y = max(t.main.saved.y-excess, 0)
 	} else {
-		t.cursor.confine(cols, rows, widthChanged)
+		t.confine(cols, rows, widthChanged)
 	}
 	t.screen.saved.confine(cols, rows, widthChanged)
 }

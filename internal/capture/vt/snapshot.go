@@ -79,7 +79,7 @@ func (p *painter) savedCursor(s *screen) {
 // screen draws the rows in flow from the top left corner, and leaves the cursor at its place.
 func (p *painter) screen(s *screen, at *cursor) {
 	p.write(wipe)
-	last := s.lastRow(at.y, func(r *row) bool { return len(trimUnseen(r.cells)) > 0 })
+	last := s.lastRow(at.y, func(r *row) bool { return r.wrapped || len(trimUnseen(r.cells)) > 0 })
 	for last < len(s.rows)-1 && s.row(last).wrapped {
 		last++
 	}
@@ -98,7 +98,7 @@ func (p *painter) screen(s *screen, at *cursor) {
 		if continues {
 			atLeast = 1 // only a character makes the row above wrap
 		}
-		if y == last && y == at.y {
+		if y == last && at.y == last {
 			atLeast = max(atLeast, at.column())
 		}
 		column = p.endingRow(line, atLeast)

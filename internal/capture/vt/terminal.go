@@ -4,8 +4,10 @@
 package vt
 
 const (
-	// MaxCols and MaxRows bound the screen's size.
-	MaxCols, MaxRows = 1000, 500
+	// MaxCols bounds the screen's width.
+	MaxCols = 1000
+	// MaxRows bounds the screen's height.
+	MaxRows = 500
 	// MaxLineBytes bounds a logical line, which is broken at the first row boundary past it.
 	MaxLineBytes = 4 << 20
 

@@ -2,6 +2,7 @@ package vt
 
 import (
 	"bytes"
+	"encoding/binary"
 	"slices"
 	"unicode/utf8"
 )
@@ -70,13 +71,7 @@ func (t *Terminal) retire(r *row) {
 
 // appendCells appends the text of cells, with tabs where they are still whole.
 func (t *Terminal) appendCells(dst []byte, cells []cell) []byte {
-	dst = slices.Grow(dst, len(cells))
-	ascii := dst[len(dst):][:len(cells)]
-	x := 0
-	for ; x < len(cells) && uint32(cells[x])-1 < del; x++ {
-		ascii[x] = byte(cells[x])
-	}
-	dst = dst[:len(dst)+x]
+	dst, x := appendASCII(dst, cells)
 	for ; x < len(cells); x++ {
 		c := cells[x]
 		switch {
@@ -101,6 +96,25 @@ func (t *Terminal) appendCells(dst []byte, cells []cell) []byte {
 		}
 	}
 	return dst
+}
+
+// appendASCII appends the plain ASCII cells at the start, and returns how many there are.
+func appendASCII(dst []byte, cells []cell) ([]byte, int) {
+	dst = slices.Grow(dst, len(cells))
+	ascii := dst[len(dst):][:len(cells)]
+	x := 0
+	for ; x+4 <= len(cells); x += 4 {
+		four := cells[x : x+4 : x+4]
+		a, b, c, d := uint32(four[0]), uint32(four[1]), uint32(four[2]), uint32(four[3])
+		if (a|b|c|d)|((a-1)|(b-1)|(c-1)|(d-1)) > del { // one is not ASCII, or is unwritten
+			break
+		}
+		binary.LittleEndian.PutUint32(ascii[x:], a|b<<8|c<<16|d<<24)
+	}
+	for ; x < len(cells) && uint32(cells[x])-1 < del; x++ {
+		ascii[x] = byte(cells[x])
+	}
+	return dst[:len(dst)+x], x
 }
 
 func isWholeTab(cells []cell) bool {

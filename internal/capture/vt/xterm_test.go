@@ -128,7 +128,7 @@ func TestRandomOutputLooksAsOnXtermJS(t *testing.T) {
 		slices.DeleteFunc(slices.Clone(all), regexp.MustCompile(`(44|102|48;.*)m`).MatchString),
 	}
 	var direct, joined []*xtermCase
-	for seed := range 400 {
+	for seed := range 500 {
 		g, pieces := seeded(seed), sets[seed%2]
 		s := open(4+g.IntN(20), 2+g.IntN(8))
 		program, viewer := newXtermCase(fmt.Sprint("seed ", seed), s.Terminal), newXtermCase(fmt.Sprint("viewer of seed ", seed), s.Terminal)
@@ -171,6 +171,12 @@ func xtermJSDiffers(t *Terminal, piece string) bool {
 		return true // it backs up the cursor for a wide character that it drops
 	case piece == "\x1b[?7l":
 		return hasWide(string(t.AppendSnapshot(nil))) // and can then overwrite half of one at the edge
+	case final == "L" || final == "M":
+		return t.pendingWrap && (t.y < t.top || t.y > t.bottom) // it cancels the wrap even when it does nothing else
+	case final == "@":
+		return t.screen.row(t.y).at(t.x).kind() == kindTail // it leaves a stray half
+	case piece == "\x1b8":
+		return t.onAlt() && !t.alt.hasSaved // we start each alternate screen with no saved cursor
 	case final == "S" || final == "T":
 		return t.pen.bg != 0 // it scrolls in rows without the background
 	case piece == "\x1b[?1049h":
@@ -184,17 +190,18 @@ func xtermJSDiffers(t *Terminal, piece string) bool {
 }
 
 // BenchmarkAgainstXtermJS reports how many times faster than @xterm/headless we take in the coloured log.
+// Each side counts its best pass, which leaves out node's warming up and the machine's other work.
 func BenchmarkAgainstXtermJS(b *testing.B) {
-	data := repeated(4<<20, logLine)
-	var theirs []int64
-	for _, state := range playOnXterm(b, []*xtermCase{{Cols: 80, Rows: 24, Steps: slices.Repeat([][]byte{data}, 7)}})[0] {
-		theirs = append(theirs, state.Nanoseconds)
+	data, theirs, ours := repeated(4<<20, logLine), time.Hour, time.Hour
+	for _, state := range playOnXterm(b, []*xtermCase{{Cols: 80, Rows: 24, Steps: slices.Repeat([][]byte{data}, 10)}})[0] {
+		theirs = min(theirs, time.Duration(state.Nanoseconds))
 	}
-	slices.Sort(theirs)
 	t := New(80, 24)
 	b.SetBytes(int64(len(data)))
 	for b.Loop() {
+		start := time.Now()
 		intake(t, data)
+		ours = min(ours, time.Since(start))
 	}
-	b.ReportMetric(float64(theirs[len(theirs)/2])/float64(b.Elapsed()/time.Duration(b.N)), "times-faster")
+	b.ReportMetric(float64(theirs)/float64(ours), "times-faster")
 }
