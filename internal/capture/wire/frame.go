@@ -1,8 +1,8 @@
 // Package wire is the protocol between a terminal's holder and its clients.
 //
 // A frame is a type byte, a big-endian 32-bit length and that many bytes. The holder opens with
-// Hello. The client then sends one Request at a time and gets a Reply for each, until an attach
-// turns the connection into a viewer's stream.
+// Hello. The client sends one Request and gets one Reply; after an attach the connection goes on as
+// a viewer's stream.
 //
 // Holders of old releases keep running, so changes only add: peers ignore unknown fields and
 // frames, and a new operation is announced in Hello.Capabilities.

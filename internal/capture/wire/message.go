@@ -16,7 +16,7 @@ type Op string
 
 // The operations, with the fields of Request that each reads. Every reply has Status.
 const (
-	OpStatus Op = "status" // Probe, Ports
+	OpStatus Op = "status" // Probe, Ports, Flush
 	OpWatch  Op = "watch"  // Events, Output, TimeoutMS: answers once a counter has passed the given one
 	OpInput  Op = "input"  // Data, By, IfInputs
 	OpRun    Op = "run"    // Data, By: hands a command to an idle prompt, or answers Busy
@@ -35,6 +35,8 @@ type Request struct {
 	Op        Op      `json:"op"`
 	Probe     bool    `json:"probe,omitempty"`
 	Ports     bool    `json:"ports,omitempty"`
+	Command   int64   `json:"command,omitempty"` // fills Status.Asked
+	Flush     bool    `json:"flush,omitempty"`   // bring the files up to date first
 	Events    int64   `json:"events,omitempty"`
 	Output    *int64  `json:"output,omitempty"` // nil: output alone wakes nobody
 	TimeoutMS int64   `json:"timeout_ms,omitempty"`
@@ -64,9 +66,10 @@ type Busy string
 
 // The reasons for Busy.
 const (
-	BusyRunning Busy = "running" // the shell is not at a prompt that we know of
-	BusyTyped   Busy = "typed"   // there is text at the prompt
-	BusyWindow  Busy = "window"  // a window owns the size
+	BusyRunning  Busy = "running"  // the shell is not at a prompt that we know of
+	BusySettling Busy = "settling" // a prompt is on its way: ask again
+	BusyTyped    Busy = "typed"    // there is text at the prompt
+	BusyWindow   Busy = "window"   // a window owns the size
 )
 
 // Size is a screen's size in cells.
@@ -86,9 +89,11 @@ type Viewer struct {
 type View struct {
 	Line int64  `json:"line"` // the number of Text's first line
 	Text string `json:"text"` // its last line has no line feed
-	// Whole is true if Text starts at the start of its line and no line that was asked for is on disk.
+	// Whole is true if nothing that was asked for is on disk.
 	Whole bool `json:"whole,omitempty"`
-	// Segment and Size are the newest history file and its length: what is past them is in Text.
+	// Adjoins is true if Text goes on exactly where the disk ends.
+	Adjoins bool `json:"adjoins,omitempty"`
+	// Segment and Size are the newest history file (-1 for none) and its length.
 	Segment int64 `json:"segment"`
 	Size    int64 `json:"size"`
 }

@@ -8,9 +8,10 @@ import (
 
 // The files in a terminal's directory, beside its history.
 const (
-	LockFile     = "lock"           // held for the holder's life
-	RecordFile   = "record.json"    // a Record
-	CommandsFile = "commands.jsonl" // a Command a line
+	LockFile        = "lock"           // held for the holder's life
+	RecordFile      = "record.json"    // a Record
+	CommandsFile    = "commands.jsonl" // a Command a line
+	OldCommandsFile = "commands.old.jsonl"
 )
 
 // State is where a terminal is in its life.
@@ -108,8 +109,9 @@ type Status struct {
 	Ask     string   `json:"ask,omitempty"`     // the agent's open request to the person
 	Warning string   `json:"warning,omitempty"` // such as a full disk
 
-	Probe *Probe `json:"probe,omitempty"`
-	Ports []int  `json:"ports,omitempty"`
+	Asked *Command `json:"asked,omitempty"` // the command of Request.Command, if it has lately ended
+	Probe *Probe   `json:"probe,omitempty"`
+	Ports []int    `json:"ports,omitempty"`
 }
 
 // Probe is what the system says of the program in front.

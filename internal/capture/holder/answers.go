@@ -1,0 +1,58 @@
+package holder
+
+import "time"
+
+const (
+	maxAnswers  = 16 << 10
+	answerDelay = 250 * time.Millisecond
+)
+
+// answerState holds the emulator's answers to queries until a program is ready to read them.
+// Binary output is full of accidental queries, whose answers must not end up at the next prompt.
+type answerState struct {
+	waiting []byte
+	sending bool
+	sent    bool // since the last prompt
+}
+
+func (h *holder) answer(replies []byte) {
+	a := &h.answers
+	if len(replies) == 0 || len(a.waiting)+len(replies) > maxAnswers {
+		return
+	}
+	a.waiting = append(a.waiting, replies...)
+	if !a.sending {
+		a.sending = true
+		go h.sendAnswers()
+	}
+}
+
+func (h *holder) sendAnswers() {
+	for deadline := time.Now().Add(answerDelay); ; time.Sleep(time.Millisecond) {
+		// In this order: if the raw mode is the shell's own, the mark before its prompt is in the output.
+		mode := h.pty.Mode()
+		ready := !mode.Known || !mode.Canonical && !h.pty.OutputPending() || time.Now().After(deadline)
+		h.mu.Lock()
+		a := &h.answers
+		if ready && len(a.waiting) > 0 {
+			if h.typist.queued() < maxAnswers {
+				h.typist.add(a.waiting)
+			}
+			a.waiting, a.sent = nil, true
+		}
+		done := len(a.waiting) == 0
+		a.sending = !done
+		h.mu.Unlock()
+		if done {
+			return
+		}
+	}
+}
+
+// dropAnswers forgets the answers that the ended command did not read.
+func (h *holder) dropAnswers() {
+	if h.answers.sent && !h.shell.typedAhead {
+		h.pty.FlushInput()
+	}
+	h.answers.waiting, h.answers.sent = nil, false
+}

@@ -1,0 +1,230 @@
+package holder
+
+import (
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/porthole-mcp/porthole/internal/capture/wire"
+	"github.com/porthole-mcp/porthole/internal/platform/shell"
+)
+
+const (
+	maxCommandText = 1000
+	maxPartial     = 4096
+)
+
+// place is a position in the transcript.
+type place struct {
+	line  int64
+	bytes int
+}
+
+// shellState is what the shell's marks, described in package shell, have told so far.
+type shellState struct {
+	phase    wire.Phase
+	method   shell.Method
+	ready    bool      // the prompt is drawn
+	changed  time.Time // of the last mark or input
+	anchor   place     // where the command line starts
+	column   int       // the same on the screen
+	commands int64
+	text     string // the command line that the shell has announced
+
+	byRun       bool // the current command came whole from a run request
+	runText     string
+	outputEnded bool
+	awaitsEcho  bool // the shell has no mark for a command's start: the echo of Enter stands in
+	editing     bool // a line editor had the terminal at the last look
+	poked       bool
+
+	touched    bool   // somebody has typed since a run request last found the prompt empty
+	halfLine   bool   // and not ended with Enter
+	typedAhead bool   // during the current command
+	typedBy    string // who typed last
+	held       []heldInput
+	heldBytes  int
+	holdTimer  *time.Timer
+}
+
+func (h *holder) cursorPlace() (at place, after string) {
+	before, after, scrolled := h.term.CursorLine()
+	return place{h.term.Line(), scrolled + len(before)}, after
+}
+
+func (h *holder) onMark(mark string) {
+	kind, rest, _ := strings.Cut(mark, ";")
+	secret, value, _ := strings.Cut(rest, ";")
+	if h.spec.Secret == "" || secret != h.spec.Secret {
+		return
+	}
+	s := &h.shell
+	s.changed = time.Now()
+	switch kind {
+	case shell.MarkDirectory:
+		if value != "" {
+			h.record.Cwd = value
+		}
+		return
+	case shell.MarkText:
+		s.text = value
+		return
+	case shell.MarkOutputEnd:
+		h.endOutput(true)
+		return
+	case shell.MarkStart:
+		h.beginCommand()
+	case shell.MarkDone, shell.MarkDoneLate:
+		code, err := strconv.Atoi(value)
+		if err != nil && value != "" {
+			return // a prompt's definition, printed by `set`
+		}
+		var known *int
+		if value != "" {
+			known = &code
+		}
+		h.reachPrompt(known, kind == shell.MarkDone)
+	case shell.MarkRefused:
+		if current := h.record.Current; current != nil && !current.Begun {
+			current.Refused = true
+			h.endCommand(nil, false)
+			s.phase, s.ready, s.touched, s.halfLine = wire.PhasePrompt, true, true, true
+		}
+	case shell.MarkReady:
+		h.promptDrawn(shell.Method(value))
+	}
+	h.event()
+	h.releaseHeld()
+}
+
+func (h *holder) promptDrawn(method shell.Method) {
+	s := &h.shell
+	if current := h.record.Current; current != nil {
+		if current.Begun {
+			h.poke()
+			return
+		}
+		if s.byRun || h.term.Line() <= s.anchor.line {
+			return // a redraw
+		}
+		h.endCommand(nil, false) // the line was dropped, as after a failed history expansion
+	}
+	s.phase, s.method, s.ready = wire.PhasePrompt, method, true
+	s.anchor, _ = h.cursorPlace()
+	_, s.column = h.term.Cursor()
+}
+
+// openCommand notes that the shell has been given a line.
+func (h *holder) openCommand(text, by string) {
+	s := &h.shell
+	s.commands++
+	s.phase, s.ready, s.outputEnded, s.typedAhead, s.poked = wire.PhaseCommand, false, false, false, false
+	s.changed = time.Now()
+	s.awaitsEcho = s.method == shell.MethodEval
+	h.record.Current = &wire.Command{
+		Number: s.commands, Text: shorten(text), By: by, Started: s.changed,
+		// Stands if the shell never starts the command, as after a syntax error.
+		FirstLine: h.term.Line() + int64(strings.Count(text, "\n")) + 1,
+	}
+}
+
+func shorten(text string) string {
+	if len(text) <= maxCommandText {
+		return text
+	}
+	return strings.ToValidUTF8(text[:maxCommandText], "") + "…"
+}
+
+func (h *holder) beginCommand() {
+	s := &h.shell
+	if h.record.Current == nil {
+		h.openCommand("", s.typedBy)
+		s.typedAhead = true // for all we know
+	}
+	current := h.record.Current
+	if current.Begun {
+		return // bash marks each command of a pasted block
+	}
+	if !s.byRun {
+		if s.text == "" {
+			s.text = h.textSince(s.anchor)
+		}
+		current.Text = shorten(strings.TrimSpace(s.text))
+	}
+	current.Begun, current.FirstLine = true, h.term.Line()
+	s.awaitsEcho, s.editing = false, h.term.Modes().BracketedPaste
+}
+
+// textSince returns the transcript from a place on, as far as it is in memory.
+func (h *holder) textSince(from place) string {
+	view := h.view(from.line)
+	if view.Line != from.line || !view.Whole {
+		return view.Text
+	}
+	return view.Text[min(from.bytes, len(view.Text)):]
+}
+
+// endOutput notes where the command's output ends. The cursor's line is its last, if it is not the prompt's yet.
+func (h *holder) endOutput(beforePrompt bool) {
+	current := h.record.Current
+	if current == nil || h.shell.outputEnded {
+		return
+	}
+	h.shell.outputEnded = true
+	h.dropAnswers()
+	h.term.Tidy()
+	h.collect()
+	current.EndLine = h.term.Line()
+	if before, after, scrolled := h.term.CursorLine(); beforePrompt && current.EndLine >= current.FirstLine {
+		text := strings.TrimRight(before+after, " ")
+		current.EndBytes = scrolled + len(text)
+		if scrolled == 0 && len(text) <= maxPartial {
+			current.Partial = text
+		}
+	}
+}
+
+func (h *holder) reachPrompt(code *int, beforePrompt bool) {
+	h.endCommand(code, beforePrompt)
+	h.shell.phase, h.shell.ready = wire.PhasePrompt, false
+}
+
+func (h *holder) endCommand(code *int, beforePrompt bool) {
+	current, s := h.record.Current, &h.shell
+	if current == nil {
+		return
+	}
+	h.endOutput(beforePrompt)
+	current.Ended = time.Now()
+	// With nothing run and nothing said, the shell's status is still that of the command before.
+	if current.Begun || current.EndLine > current.FirstLine {
+		current.ExitCode = code
+	}
+	if s.byRun || current.Text != "" {
+		h.remember(*current)
+	}
+	h.record.Current = nil
+	s.byRun, s.runText, s.text, s.awaitsEcho = false, "", "", false
+}
+
+// noticeUnmarkedPrompt catches a line editor that starts up with no mark before it: the command may
+// have removed the shell's hooks along with its prompt.
+func (h *holder) noticeUnmarkedPrompt() {
+	current, s := h.record.Current, &h.shell
+	if current == nil || !current.Begun || s.method != shell.MethodPaste {
+		return
+	}
+	editing := h.term.Modes().BracketedPaste
+	if editing && !s.editing && !strings.Contains(current.Text, "exec") && h.pty.Foreground().IsShell {
+		h.poke()
+	}
+	s.editing = editing
+}
+
+// poke has bash put its hooks back and report the status.
+func (h *holder) poke() {
+	if h.shell.method == shell.MethodPaste && !h.shell.poked {
+		h.shell.poked = true
+		h.typist.add([]byte(shell.BashKey))
+	}
+}

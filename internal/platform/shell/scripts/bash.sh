@@ -1,0 +1,94 @@
+# Porthole's integration for bash 3.2 and later, read in place of ~/.bashrc.
+__porthole_mark=$PORTHOLE_MARK
+__porthole_file=$PORTHOLE_DIR/command
+__porthole_login=${PORTHOLE_LOGIN-}
+unset PORTHOLE_MARK PORTHOLE_DIR PORTHOLE_LOGIN
+
+if [[ -n $__porthole_login ]]; then
+  [[ -r /etc/profile ]] && . /etc/profile
+  for __porthole_profile in ~/.bash_profile ~/.bash_login ~/.profile; do
+    if [[ -r $__porthole_profile ]]; then
+      . "$__porthole_profile"
+      break
+    fi
+  done
+elif [[ -r ~/.bashrc ]]; then
+  . ~/.bashrc
+fi
+unset __porthole_login __porthole_profile
+
+__porthole_version=$((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1]))
+__porthole_start=$'\e]133;C;'$__porthole_mark$'\e\\'
+# "&& :" keeps $? for the user's hooks without tripping set -e; the redirection hides us from set -x.
+__porthole_first='{ __porthole_before && :; } 2>/dev/null'
+__porthole_last='{ __porthole_after && :; } 2>/dev/null'
+__porthole_status= __porthole_expand= __porthole_ready=
+
+__porthole_before() {
+  __porthole_status=$?
+  builtin printf '\e]133;E;%s\e\\' "$__porthole_mark"
+  return "$__porthole_status"
+}
+
+__porthole_after() {
+  local status=$?
+  # Each element of an array gets the command's status; in a string only the first does.
+  ((__porthole_version >= 501)) || status=${__porthole_status:-$status}
+  __porthole_done D "$status"
+  return "$status"
+}
+
+__porthole_done() {
+  [[ -z $__porthole_expand ]] || set -H
+  __porthole_status= __porthole_expand=
+  __porthole_install
+  builtin printf '\e]133;P;%s;%s\e\\\e]133;%s;%s;%s\e\\' \
+    "$__porthole_mark" "${PWD//[[:cntrl:]]/?}" "$1" "$__porthole_mark" "$2"
+}
+
+# Runs at every prompt, because themes and users rewrite all of these.
+__porthole_install() {
+  local hooks=${PROMPT_COMMAND-} method=eval
+  if [[ $hooks != "$__porthole_first"* ]]; then
+    hooks=$__porthole_first$'\n'${hooks//"$__porthole_first"/:}
+  fi
+  if ((__porthole_version >= 501)); then
+    PROMPT_COMMAND[0]=$hooks
+    [[ ${PROMPT_COMMAND[*]} == *"$__porthole_last"* ]] || PROMPT_COMMAND[1000]=$__porthole_last
+  else
+    [[ $hooks == *"$__porthole_last" ]] || hooks=${hooks//"$__porthole_last"/:}$'\n'$__porthole_last
+    PROMPT_COMMAND=$hooks
+  fi
+  ((__porthole_version < 404)) || [[ ! -o emacs && ! -o vi ]] || method=paste
+  __porthole_ready=$'\e]133;B;'$__porthole_mark';'$method$'\a'
+
+  # By name where possible, so that an exported prompt carries no secret into other shells.
+  local ready='\[${__porthole_ready-}\]' start='${__porthole_start-}'
+  builtin shopt -q promptvars || ready='\['$__porthole_ready'\]' start=${__porthole_start%\\}'\\'
+  local prompt=${PS1-}
+  [[ $prompt == *"$ready" ]] || PS1=${prompt//"$ready"/}$ready
+  prompt=${PS0-}
+  [[ $prompt == *"$start" ]] || PS0=${prompt//"$start"/}$start
+}
+
+__porthole_key() {
+  local status=$?
+  if [[ ${PROMPT_COMMAND[*]-} != *"$__porthole_last"* ]]; then
+    __porthole_done L "$status"
+    builtin printf %s "$__porthole_ready"
+  elif [[ -o histexpand ]]; then
+    set +H
+    __porthole_expand=1
+  fi
+}
+
+if ((__porthole_version >= 404)); then
+  for __porthole_map in emacs vi-insert vi-command; do
+    builtin bind -m $__porthole_map -x '"\C-x\C-^": __porthole_key "$_"'
+    builtin bind -m $__porthole_map '"\e[200~": bracketed-paste-begin'
+  done 2>/dev/null
+  unset __porthole_map
+fi
+__ph='__ph_line=$(<"$__porthole_file"); builtin history -s -- "$__ph_line"; builtin eval -- "$__ph_line"'
+
+__porthole_install
