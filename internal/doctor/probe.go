@@ -1,0 +1,171 @@
+package doctor
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+	"time"
+
+	"github.com/porthole-mcp/porthole/internal/capture"
+	"github.com/porthole-mcp/porthole/internal/capture/wire"
+	"github.com/porthole-mcp/porthole/internal/platform/shell"
+	"github.com/porthole-mcp/porthole/internal/settings"
+	"github.com/porthole-mcp/porthole/internal/window"
+)
+
+// shellTime is how long a shell may take to start, and then to run a command.
+const shellTime = 15 * time.Second
+
+const shellAdvice = "See whether its start-up files hang or ask a question, or name another shell in PORTHOLE_SHELL."
+
+// A probe is the terminal that the checks are made on, as its creator reports it.
+type probe struct{ ID, Warning, Error string }
+
+// CreateProbe stands for an MCP client: it creates a terminal, reports it, and waits to be killed.
+func CreateProbe(ctx context.Context, in io.Reader, out io.Writer) error {
+	s, _ := settings.Load() // Run reports bad variables
+	s.Persist, s.KillOnWindowClose = true, false
+	registry, err := capture.Open(s)
+	var created capture.Created
+	if err == nil {
+		created, err = registry.Create(ctx, capture.Options{Name: "porthole-doctor-" + rand.Text()[:4], Desktop: window.DesktopEnv()})
+	}
+	if err != nil {
+		return json.NewEncoder(out).Encode(probe{Error: err.Error()})
+	}
+	_ = json.NewEncoder(out).Encode(probe{ID: created.ID, Warning: created.Warning})
+	_, _ = io.Copy(io.Discard, in)
+	return created.Close(ctx, "") // the doctor has gone first
+}
+
+// startProbe has another process create the probe, and kills that process.
+func startProbe(creator []string) (p probe, err error) {
+	self, err := os.Executable()
+	if err != nil {
+		return p, err
+	}
+	command := exec.Command(self, creator...)
+	if _, err = command.StdinPipe(); err != nil {
+		return p, err
+	}
+	answer, err := command.StdoutPipe()
+	if err == nil {
+		err = command.Start()
+	}
+	if err != nil {
+		return p, err
+	}
+	err = json.NewDecoder(answer).Decode(&p)
+	_ = command.Process.Kill()
+	_ = command.Wait()
+	if p.Error != "" {
+		err = errors.New(p.Error)
+	}
+	return p, err
+}
+
+func (r *report) checkNewTerminal(ctx context.Context, registry *capture.Registry, s settings.Settings, creator []string) {
+	here, _ := os.Getwd()
+	env, _ := shell.Environment(here, nil, nil)
+	if _, err := shell.Find(settings.ExpandHome(s.Shell), here, env); err != nil {
+		r.fail("shell", err.Error(), "PORTHOLE_SHELL picks the shell. No terminal can be tried until then.")
+		return
+	}
+	p, err := startProbe(creator)
+	var t *capture.Terminal
+	if err == nil {
+		t, err = registry.Find(p.ID, capture.Scope{All: true})
+	}
+	if err != nil {
+		r.fail("pty", err.Error(), "Porthole needs /dev/ptmx, or Windows 10 1809 or later, and the right to start itself in the background.")
+		return
+	}
+	defer discard(context.WithoutCancel(ctx), t)
+	r.ok("pty", "a terminal starts")
+	if r.checkShell(ctx, t) {
+		r.checkSurvival(p, s)
+		r.checkWindow(ctx, t, s)
+	}
+}
+
+func discard(ctx context.Context, t *capture.Terminal) {
+	if t.Close(ctx, "") == nil {
+		_ = os.RemoveAll(t.Dir())
+	}
+}
+
+// await returns the status at which the condition held, or the last one.
+func await(ctx context.Context, t *capture.Terminal, condition func(wire.Status) bool) (status wire.Status, held bool) {
+	deadline := time.Now().Add(shellTime)
+	status, err := t.Status(ctx)
+	for ; err == nil && status.State == wire.Running && time.Now().Before(deadline); status, err = t.Watch(ctx, status, true, time.Until(deadline)) {
+		if condition(status) {
+			return status, true
+		}
+	}
+	return status, false
+}
+
+func (r *report) checkShell(ctx context.Context, t *capture.Terminal) bool {
+	const word = "porthole-answers"
+	status, held := await(ctx, t, func(s wire.Status) bool { return s.Phase != wire.PhaseStarting })
+	if held {
+		// With the space, most shells keep the line out of their history. A failure shows below.
+		_, _ = t.Input(ctx, []byte(" echo "+word+"\r"), "doctor")
+		status, held = await(ctx, t, func(wire.Status) bool { return shows(ctx, t, word) })
+	}
+	switch {
+	case status.State == wire.Lost:
+		r.fail("survival", "the terminal ended with the process that created it", "See whether a sandbox or security software ends background processes.")
+	case status.State != wire.Running && status.State != "":
+		r.fail("shell", status.Shell+" did not stay: "+capture.Fate(status.Record), shellAdvice)
+	case !held:
+		r.fail("shell", fmt.Sprintf("%s ran no command within %s", status.Shell, shellTime), shellAdvice)
+	case status.Dialect == "":
+		r.note("shell", status.Shell+" runs commands, but does not report their end or exit code", "For that, name bash, zsh, fish or PowerShell in PORTHOLE_SHELL.")
+	default:
+		r.ok("shell", status.Shell+" runs commands")
+	}
+	return held
+}
+
+// shows reports whether the word is on the screen other than as the command's echo.
+func shows(ctx context.Context, t *capture.Terminal, word string) bool {
+	screen, _, err := t.Screen(ctx)
+	if err != nil {
+		return false
+	}
+	text := strings.Join(screen.Rows, "\n")
+	return strings.Count(text, word) > strings.Count(text, "echo "+word)
+}
+
+func (r *report) checkSurvival(p probe, s settings.Settings) {
+	switch {
+	case p.Warning != "":
+		r.fail("survival", p.Warning, "")
+	case !s.Persist:
+		r.note("survival", "terminals can outlive their client, but PORTHOLE_PERSIST=false ends them with it", "")
+	default:
+		r.ok("survival", "the terminal outlived the process that created it")
+	}
+}
+
+func (r *report) checkWindow(ctx context.Context, t *capture.Terminal, s settings.Settings) {
+	result := window.Open(ctx, s.Home, t, s.Terminal, false)
+	// The probe is about to go, so the way to watch it is no use.
+	reason := strings.ReplaceAll(result.Reason, t.ID, "NAME")
+	switch {
+	case result.State != window.None:
+		r.ok("window", "opened with "+result.Driver)
+	case result.Expected:
+		r.note("window", reason, "")
+	default:
+		r.fail("window", reason, "")
+	}
+}
