@@ -41,6 +41,7 @@ type shellState struct {
 	touched    bool   // somebody has typed since a run request last found the prompt empty
 	halfLine   bool   // and not ended with Enter
 	typedAhead bool   // during the current command
+	followed   bool   // input was waiting when the last command ended
 	typedBy    string // who typed last
 	held       []heldInput
 	heldBytes  int
@@ -122,7 +123,7 @@ func (h *holder) openCommand(text, by string) {
 	s.changed = time.Now()
 	s.awaitsEcho = s.method == shell.MethodEval
 	h.record.Current = &wire.Command{
-		Number: s.commands, Text: shorten(text), By: by, Started: s.changed,
+		Number: s.commands, Text: shorten(text), By: by, Started: s.changed, TypedAhead: s.followed,
 		// Stands if the shell never starts the command, as after a syntax error.
 		FirstLine: h.term.Line() + int64(strings.Count(text, "\n")) + 1,
 	}
@@ -203,7 +204,7 @@ func (h *holder) endCommand(code *int, beforePrompt bool) {
 	if s.byRun || current.Text != "" {
 		h.remember(*current)
 	}
-	h.record.Current = nil
+	h.record.Current, s.followed = nil, s.typedAhead || len(s.held) > 0
 	s.byRun, s.runText, s.text, s.awaitsEcho = false, "", "", false
 }
 

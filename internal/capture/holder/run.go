@@ -56,6 +56,7 @@ func (h *holder) runCommand(command, by string) (wire.Busy, error) {
 			return "", fmt.Errorf("nothing was sent: %w; make room there, or type the command with terminal_send_input", err)
 		}
 	}
+	s.followed = false
 	h.openCommand(command, by)
 	s.byRun, s.touched, s.halfLine = true, false, false
 	if s.awaitsEcho {

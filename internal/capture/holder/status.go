@@ -16,6 +16,7 @@ func (h *holder) status() wire.Status {
 		Record:    h.record,
 		Phase:     h.shell.phase,
 		Unsettled: h.unsettled(),
+		TypedInto: h.record.Current != nil && h.shell.touched,
 
 		Events:  h.events,
 		Output:  h.raw.total,

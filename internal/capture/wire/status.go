@@ -59,6 +59,8 @@ type Command struct {
 	ExitCode *int      `json:"exit_code,omitempty"`
 	// Begun is false while the shell has the line and has not started to run it.
 	Begun bool `json:"begun"`
+	// TypedAhead is true if the line was sent before the command before it had ended.
+	TypedAhead bool `json:"typed_ahead,omitempty"`
 	// Refused is true if the shell declined the line because there was text at its prompt.
 	Refused bool `json:"refused,omitempty"`
 	// The output is the lines from FirstLine up to EndLine, then the first EndBytes of that line, on
@@ -89,6 +91,8 @@ type Status struct {
 	Phase Phase `json:"phase,omitempty"`
 	// Unsettled is true at a prompt while input typed ahead may still start another command.
 	Unsettled bool `json:"unsettled,omitempty"`
+	// TypedInto is true if the running command has been given input.
+	TypedInto bool `json:"typed_into,omitempty"`
 
 	Events  int64 `json:"events"` // rises with each change but output
 	Output  int64 `json:"output"` // bytes printed

@@ -1,0 +1,38 @@
+# Programs that only the tests and linters need are kept here, outside the checkout.
+export PORTHOLE_DEV_TOOLS ?= $(HOME)/.cache/porthole-dev/tools
+export PATH := $(PATH):$(PORTHOLE_DEV_TOOLS)/bin
+
+.PHONY: build page demo setup test lint fuzz bench stress dist clean
+
+build: page
+	CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/porthole
+
+page:
+	@scripts/page.sh
+
+demo: build
+	go run ./examples/demo bin/porthole
+
+setup:
+	@scripts/setup.sh
+
+test: setup build
+	scripts/test.sh
+
+lint: setup page
+	scripts/lint.sh
+
+fuzz:
+	scripts/fuzz.sh
+
+bench: setup build
+	go run ./bench
+
+stress: setup build
+	scripts/stress.sh
+
+dist: page
+	go run ./packaging/dist
+
+clean:
+	rm -rf bin dist e2e/artifacts

@@ -1,0 +1,125 @@
+package tools
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/porthole-mcp/porthole/internal/args"
+	"github.com/porthole-mcp/porthole/internal/settings"
+)
+
+// Tool is an operation as a model sees it.
+type Tool struct {
+	Name        string
+	Description string
+	// The hints of MCP.
+	ReadOnly, Destructive, Idempotent, OpenWorld bool
+
+	request reflect.Type
+	call    func(ctx context.Context, s *Service, arguments map[string]any) (Result, error)
+}
+
+// Result is a tool's answer, whole in its text alone and in its structure alone.
+type Result struct {
+	Text       string
+	Structured any
+	IsError    bool
+}
+
+// Schema returns the JSON Schema of the tool's arguments.
+func (t Tool) Schema() map[string]any { return args.Schema(t.request) }
+
+// catalog lists every tool, in the order in which a model should consider them.
+func catalog() []Tool {
+	return slices.Concat([]Tool{
+		createOrGetTool(), runTool(), waitTool(), sendInputTool(), sendKeysTool(), getOutputTool(),
+		screenTool(), searchTool(), showTool(), listTool(), closeTool(),
+	})
+}
+
+// define completes a tool with the function that answers its decoded request.
+func define[Request any](tool Tool, answer func(*Service, context.Context, Request) Result) Tool {
+	tool.request = reflect.TypeFor[Request]()
+	tool.call = func(ctx context.Context, s *Service, arguments map[string]any) (Result, error) {
+		var request Request
+		if err := args.Decode(arguments, &request); err != nil {
+			return Result{}, err
+		}
+		return answer(s, ctx, request), nil
+	}
+	return tool
+}
+
+// defineMethod is define for a method whose result is its own structure, and whose errors need no more words.
+func defineMethod[Request any, Reply fmt.Stringer](tool Tool, method func(*Service, context.Context, Request) (Reply, error)) Tool {
+	return define(tool, func(s *Service, ctx context.Context, request Request) Result {
+		reply, err := method(s, ctx, request)
+		if err != nil {
+			return toolError(tool.Name, err)
+		}
+		return Result{Text: reply.String(), Structured: reply}
+	})
+}
+
+func toolError(name string, err error) Result {
+	return Result{Text: fmt.Sprintf("Error executing tool %s: %v", name, err), IsError: true}
+}
+
+// jsonResult is the form of terminal-mcp's answers: the text is the structure.
+func jsonResult(structured any) Result {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	_ = encoder.Encode(structured) // our own plain types
+	return Result{Text: strings.TrimSuffix(text.String(), "\n"), Structured: structured}
+}
+
+func isCore(tool Tool) bool { return strings.HasPrefix(tool.Name, "terminal_") }
+
+func selectTools(setting string) ([]Tool, error) {
+	all, wanted := catalog(), settings.List(setting)
+	picks := func(word string, tool Tool) bool {
+		return word == "all" || word == tool.Name || word == "core" && isCore(tool) || word == "persistent" && !isCore(tool)
+	}
+	for _, word := range wanted {
+		if !slices.ContainsFunc(all, func(tool Tool) bool { return picks(word, tool) }) {
+			var names []string
+			for _, tool := range all {
+				names = append(names, tool.Name)
+			}
+			return nil, fmt.Errorf("PORTHOLE_TOOLS=%q is not valid: it takes all, core, persistent, or a list of %s", setting, strings.Join(names, ", "))
+		}
+	}
+	return slices.DeleteFunc(all, func(tool Tool) bool {
+		return !slices.ContainsFunc(wanted, func(word string) bool { return picks(word, tool) })
+	}), nil
+}
+
+// Tools returns the tools that PORTHOLE_TOOLS selects.
+func (s *Service) Tools() []Tool {
+	selected, _ := selectTools(s.settings.Tools) // New has checked it
+	return selected
+}
+
+// Call runs a tool on a model's arguments. An error means that the call was malformed and did
+// nothing; a tool's own failure is a Result with IsError.
+func (s *Service) Call(ctx context.Context, name string, arguments map[string]any) (Result, error) {
+	for _, tool := range catalog() {
+		if tool.Name != name {
+			continue
+		}
+		result, err := tool.call(ctx, s, arguments)
+		if err != nil && isCore(tool) {
+			return toolError(name, err), nil
+		}
+		result.Text = abbreviate(result.Text, maxReply)
+		return result, err
+	}
+	return Result{}, fmt.Errorf("there is no tool %q", name)
+}

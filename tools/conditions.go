@@ -1,0 +1,123 @@
+package tools
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/porthole-mcp/porthole/internal/capture"
+	"github.com/porthole-mcp/porthole/internal/capture/history"
+	"github.com/porthole-mcp/porthole/internal/capture/wire"
+)
+
+const (
+	portInterval = 100 * time.Millisecond
+	dialInterval = time.Second
+)
+
+// patternWatch looks for a pattern in new output. A nil one finds nothing.
+type patternWatch struct {
+	pattern *regexp.Regexp
+	next    int64 // the first line that may still change
+	looked  bool
+	output  int64
+}
+
+// look returns a sentence about the match, if there is one.
+func (p *patternWatch) look(ctx context.Context, w *waiter, status wire.Status) (found string, err error) {
+	if p == nil || p.looked && p.output == status.Output {
+		return "", nil
+	}
+	from := max(p.next, w.start())
+	transcript, now, err := w.t.Transcript(ctx, from)
+	if err != nil {
+		return "", err
+	}
+	p.looked, p.output, p.next = true, now.Output, max(from, now.Line)
+	to := int64(history.All)
+	if now.Current != nil && !now.Current.Begun {
+		to = now.Current.FirstLine - 1 // the rest is a command's echo
+	}
+	err = transcript.Scan(from, to, func(number int64, line []byte) bool {
+		if c := w.command; c != nil && !c.Ended.IsZero() && number == c.EndLine && now.Line == number && now.Phase == wire.PhasePrompt && !w.inBackground() {
+			line = line[:min(c.EndBytes, len(line))] // the prompt is not output
+		}
+		if p.pattern.Match(line) && !w.place.isEcho(line) {
+			found = fmt.Sprintf("Line %d matches: %s", number, clipLine(number, line, 2*markerRoom))
+		}
+		return found == ""
+	})
+	if found == "" && now.FullScreen && slices.ContainsFunc(strings.Split(screenText(ctx, w.t, maxOutput), "\n"), p.pattern.MatchString) {
+		found = "The screen matches."
+	}
+	return found, err
+}
+
+// portWatch looks for a listening port. A nil one finds nothing.
+type portWatch struct {
+	port             int
+	taken            bool // something listened before the command started
+	looked, lastDial time.Time
+}
+
+// ignoreIfTaken keeps an older server on the same port from passing for the one about to start.
+func (p *portWatch) ignoreIfTaken(ctx context.Context) {
+	if p != nil {
+		p.taken = p.answers(ctx)
+	}
+}
+
+func (p *portWatch) look(ctx context.Context, t *capture.Terminal) string {
+	if p == nil || time.Since(p.looked) < portInterval/2 {
+		return ""
+	}
+	if p.lastDial.IsZero() {
+		p.lastDial = time.Now()
+	}
+	return p.check(ctx, t, time.Since(p.lastDial) > dialInterval)
+}
+
+func (p *portWatch) lookNow(ctx context.Context, t *capture.Terminal) string {
+	if p == nil {
+		return ""
+	}
+	return p.check(ctx, t, true)
+}
+
+// check prefers the terminal's own sockets, which takes no connection. Connecting finds a server
+// that listens outside the process tree, as one in a container does.
+func (p *portWatch) check(ctx context.Context, t *capture.Terminal, dial bool) string {
+	status, _ := t.Probe(ctx, true)
+	if p.looked = time.Now(); slices.Contains(status.Ports, p.port) {
+		return fmt.Sprintf("The terminal listens on port %d.", p.port)
+	}
+	if dial && !p.taken {
+		if p.lastDial = time.Now(); p.answers(ctx) {
+			return fmt.Sprintf("Port %d accepts connections, from a process outside this terminal.", p.port)
+		}
+	}
+	return ""
+}
+
+func (p *portWatch) answers(ctx context.Context) bool {
+	dialer := net.Dialer{Timeout: 200 * time.Millisecond}
+	return slices.ContainsFunc([]string{"127.0.0.1", "::1"}, func(host string) bool {
+		conn, err := dialer.DialContext(ctx, "tcp", net.JoinHostPort(host, strconv.Itoa(p.port)))
+		if err == nil {
+			conn.Close()
+		}
+		return err == nil
+	})
+}
+
+func (p *portWatch) remark() string {
+	if p == nil || !p.taken {
+		return ""
+	}
+	return fmt.Sprintf("Another process had port %d before the command started.", p.port)
+}

@@ -1,0 +1,157 @@
+package tools
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/porthole-mcp/porthole/internal/capture"
+	"github.com/porthole-mcp/porthole/internal/capture/wire"
+	"github.com/porthole-mcp/porthole/internal/window"
+)
+
+const (
+	// listPatience keeps one stopped holder from holding up the list.
+	listPatience   = 3 * time.Second
+	listedCommand  = 200
+	listedAtATime  = 16
+	endedForModels = 5
+)
+
+// ListRequest asks for the project's terminals.
+type ListRequest struct {
+	All bool `json:"all,omitempty" desc:"Those of other projects too"`
+}
+
+// Info describes a terminal.
+type Info struct {
+	SessionID    string    `json:"session_id"`
+	Name         string    `json:"name"`
+	Platform     string    `json:"platform"`
+	Project      string    `json:"project"`
+	State        string    `json:"state"`             // idle, running, needs_input, exited or lost
+	Running      string    `json:"running,omitempty"` // the command
+	LastExitCode *int      `json:"last_exit_code,omitempty"`
+	Cwd          string    `json:"cwd"`
+	Ports        []int     `json:"ports,omitempty"`
+	Attached     bool      `json:"attached"` // a person has a window or a page on it
+	PID          int       `json:"pid"`
+	Shell        string    `json:"shell"`
+	Created      time.Time `json:"created"`
+	Note         string    `json:"note,omitempty"`
+}
+
+// Listing is the terminals that run, and those that have exited or were lost and are not closed yet.
+type Listing struct {
+	Count     int    `json:"count"` // of those that run
+	Terminals []Info `json:"terminals"`
+	Ended     []Info `json:"ended,omitempty"`
+	Omitted   int    `json:"omitted,omitempty"` // from a tool's reply, to keep it in budget
+}
+
+func listTool() Tool {
+	tool := Tool{
+		Name:        "terminal_list",
+		Description: "List terminals with what each runs, its last exit code, directory and listening ports, and whether the user is watching.",
+		ReadOnly:    true, Idempotent: true,
+	}
+	return define(tool, func(s *Service, ctx context.Context, request ListRequest) Result {
+		listing, err := s.List(ctx, request)
+		if err != nil {
+			return toolError(tool.Name, err)
+		}
+		return jsonResult(listing.inBudget())
+	})
+}
+
+func (l Listing) inBudget() Listing {
+	total, budget := len(l.Terminals)+len(l.Ended), maxOutput
+	over := func(info Info) bool {
+		text, _ := json.MarshalIndent(info, "    ", "  ")
+		budget -= len(text) + 6
+		return budget < 0
+	}
+	l.Terminals = slices.DeleteFunc(l.Terminals, over)
+	l.Ended = slices.DeleteFunc(l.Ended[max(len(l.Ended)-endedForModels, 0):], over)
+	l.Omitted = total - len(l.Terminals) - len(l.Ended)
+	return l
+}
+
+// List describes the terminals, oldest first.
+func (s *Service) List(ctx context.Context, request ListRequest) (Listing, error) {
+	statuses, err := s.statuses(ctx, request.All)
+	listing := Listing{Terminals: []Info{}}
+	for _, status := range statuses {
+		if status.State == wire.Running {
+			listing.Terminals = append(listing.Terminals, describe(status))
+		} else {
+			listing.Ended = append(listing.Ended, describe(status))
+		}
+	}
+	listing.Count = len(listing.Terminals)
+	return listing, err
+}
+
+// statuses probes the terminals that belong in a list.
+func (s *Service) statuses(ctx context.Context, all bool) ([]wire.Status, error) {
+	records, err := s.registry.List()
+	records = slices.DeleteFunc(records, func(record wire.Record) bool {
+		return record.State == wire.Closed || !all && !s.scope.Sees(record)
+	})
+	statuses := make([]wire.Status, len(records))
+	slots := make(chan struct{}, listedAtATime)
+	var probes sync.WaitGroup
+	for i, record := range records {
+		if statuses[i].Record = record; record.State != wire.Running {
+			continue
+		}
+		slots <- struct{}{}
+		probes.Go(func() {
+			defer func() { <-slots }()
+			ctx, cancel := context.WithTimeout(ctx, listPatience)
+			defer cancel()
+			if status, err := s.registry.Terminal(record).Probe(ctx, true); err == nil {
+				statuses[i] = status
+			} else {
+				statuses[i].Warning = "The terminal does not answer; this is its last record."
+			}
+		})
+	}
+	probes.Wait()
+	return statuses, err
+}
+
+func describe(status wire.Status) Info {
+	info := Info{
+		SessionID: status.ID, Name: status.Name, Platform: window.Platform(), Project: status.Project,
+		State: "idle", Cwd: status.Cwd, Ports: status.Ports, Attached: status.Viewers > 0,
+		PID: status.PID, Shell: status.Shell, Created: status.Created.UTC().Truncate(time.Second), Note: status.Warning,
+	}
+	if status.State != wire.Running {
+		info.State, info.LastExitCode = string(status.State), status.ExitCode
+		return info
+	}
+	if status.Last != nil {
+		info.LastExitCode = status.Last.ExitCode
+	}
+	if command, running := runningCommand(status); running {
+		info.State, info.Running = "running", abbreviate(command, listedCommand)
+		if capture.Waiting(status) != capture.WaitNothing {
+			info.State = StateNeedsInput
+		}
+	}
+	return info
+}
+
+// runningCommand asks the shell's marks, and without them the process in front.
+func runningCommand(status wire.Status) (command string, running bool) {
+	if status.Current != nil {
+		return status.Current.Text, true
+	}
+	if status.Phase == wire.PhaseUnknown && status.Probe != nil && !status.Probe.IsShell {
+		return status.Probe.Command, true
+	}
+	return "", false
+}

@@ -1,0 +1,56 @@
+package tools
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/porthole-mcp/porthole/internal/capture/wire"
+)
+
+// The states of an Outcome.
+const (
+	StateFinished   = "finished"    // the command ended
+	StateMatched    = "matched"     // the pattern, port or quiet came; the command goes on
+	StateRunning    = "running"     // the time limit came; the command goes on
+	StateNeedsInput = "needs_input" // the command waits for an answer
+	StateBusy       = "busy"        // nothing was sent
+	StateClosed     = "closed"      // the shell itself ended
+)
+
+// Outcome says how a command stands, with the output that is new.
+type Outcome struct {
+	State        string `json:"state"`
+	Output       string `json:"output"`
+	ExitCode     *int   `json:"exit_code,omitempty"` // only when it is known
+	Secret       bool   `json:"secret,omitempty"`    // the answer that it waits for is a password
+	Cwd          string `json:"cwd"`
+	DurationMS   int64  `json:"duration_ms"`
+	Cursor       int64  `json:"cursor"`
+	OmittedLines int64  `json:"omitted_lines"`
+	Detail       string `json:"detail"` // how the state was decided, and what to do next
+}
+
+// String is the output, then a line with the rest.
+func (o Outcome) String() string {
+	var text strings.Builder
+	if o.Output != "" {
+		text.WriteString(o.Output + "\n")
+	}
+	text.WriteString("[" + o.State)
+	if o.ExitCode != nil {
+		fmt.Fprintf(&text, ", exit code %d", *o.ExitCode)
+	}
+	if o.Secret {
+		text.WriteString(", secret")
+	}
+	fmt.Fprintf(&text, ", %d ms, cwd %s, cursor %d] %s", o.DurationMS, o.Cwd, o.Cursor, o.Detail)
+	return text.String()
+}
+
+func duration(command wire.Command) time.Duration {
+	if command.Ended.IsZero() {
+		return time.Since(command.Started)
+	}
+	return command.Ended.Sub(command.Started)
+}

@@ -1,0 +1,136 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/porthole-mcp/porthole/internal/capture"
+	"github.com/porthole-mcp/porthole/internal/capture/wire"
+)
+
+// How long a screen is given to react, how still it must then be, and how long that may take.
+const (
+	reactionTime = 400 * time.Millisecond
+	stillTime    = 100 * time.Millisecond
+	settleLimit  = 2 * time.Second
+
+	highlightMark = "  <== highlighted"
+)
+
+// ScreenRequest asks for a terminal's screen.
+type ScreenRequest struct {
+	SessionID string `json:"session_id"`
+	Cols      int    `json:"cols,omitempty" desc:"Resize first, unless a window owns the size" max:"1000"`
+	Rows      int    `json:"rows,omitempty" max:"500"`
+}
+
+// Screen is what a terminal's window shows. Rows and columns count from 0.
+type Screen struct {
+	Screen     string `json:"screen"`
+	CursorRow  int    `json:"cursor_row"`
+	CursorCol  int    `json:"cursor_col"`
+	Cols       int    `json:"cols"`
+	Rows       int    `json:"rows"`
+	FullScreen bool   `json:"full_screen"`
+	Note       string `json:"note,omitempty"`
+}
+
+// String is the screen, then a line with the rest.
+func (s Screen) String() string {
+	mode := ""
+	if s.FullScreen {
+		mode = ", full screen"
+	}
+	return sentences(fmt.Sprintf("%s\n[%dx%d, cursor at row %d col %d%s]", s.Screen, s.Cols, s.Rows, s.CursorRow, s.CursorCol, mode), s.Note)
+}
+
+func screenTool() Tool {
+	return defineMethod(Tool{
+		Name:        "terminal_screen",
+		Description: "See a terminal's screen as the user does, for editors, pagers and menus.",
+		ReadOnly:    true, Idempotent: true,
+	}, (*Service).Screen)
+}
+
+// Screen returns the present screen, after resizing it if asked.
+func (s *Service) Screen(ctx context.Context, request ScreenRequest) (Screen, error) {
+	t, err := s.find(request.SessionID, request)
+	if err != nil {
+		return Screen{}, err
+	}
+	if request.Cols == 0 && request.Rows == 0 {
+		return readScreen(ctx, t, maxOutput)
+	}
+	before, err := t.Status(ctx)
+	if err != nil {
+		return Screen{}, err
+	}
+	resized, err := t.Resize(ctx, wire.Size{Cols: cmp.Or(request.Cols, before.Size.Cols), Rows: cmp.Or(request.Rows, before.Size.Rows)}, false)
+	if err != nil {
+		return Screen{}, err
+	}
+	if resized {
+		settle(ctx, t, before)
+	}
+	screen, err := readScreen(ctx, t, maxOutput)
+	if !resized {
+		screen.Note = "Not resized: a window owns the size."
+	}
+	return screen, err
+}
+
+// settle waits until the screen has reacted to what happened after the status, and is still again.
+func settle(ctx context.Context, t *capture.Terminal, before wire.Status) {
+	start := time.Now()
+	status, err := t.Status(ctx)
+	for err == nil && status.State == wire.Running && time.Since(start) < settleLimit {
+		need := stillTime
+		if status.Output == before.Output || status.Current != nil && time.Since(status.Current.Started) < settleLimit && !status.FullScreen {
+			need = reactionTime
+		}
+		quiet := time.Duration(status.QuietMS) * time.Millisecond
+		if quiet >= need && status.Queued == 0 {
+			return
+		}
+		status, err = t.Watch(ctx, status, need == reactionTime && quiet > settlePause, max(min(need-quiet, stillTime), settlePause))
+	}
+}
+
+func readScreen(ctx context.Context, t *capture.Terminal, budget int) (Screen, error) {
+	shown, status, err := t.Screen(ctx)
+	if err != nil {
+		return Screen{}, err
+	}
+	rows := slices.Clone(shown.Rows)
+	for _, row := range shown.Highlighted {
+		rows[row] += highlightMark
+	}
+	return Screen{
+		Screen:    abbreviateScreen(rows, budget),
+		CursorRow: shown.CursorRow, CursorCol: shown.CursorCol,
+		Cols: status.Size.Cols, Rows: status.Size.Rows, FullScreen: status.FullScreen,
+	}, nil
+}
+
+// screenText is the screen as a read of output gives it, with no marks.
+func screenText(ctx context.Context, t *capture.Terminal, budget int) string {
+	shown, _, err := t.Screen(ctx)
+	if err != nil {
+		return "" // the terminal has just ended, and its screen with it
+	}
+	return abbreviateScreen(shown.Rows, budget)
+}
+
+func abbreviateScreen(rows []string, budget int) string {
+	text := strings.TrimRight(strings.Join(rows, "\n"), "\n")
+	if cost(text) <= budget {
+		return text
+	}
+	half := (budget - markerRoom) / 2
+	start, end := fitStart(text, half), fitEnd(text, half)
+	return fmt.Sprintf("%s\n[... %d rows left out: ask terminal_screen for a smaller size ...]\n%s", text[:start], strings.Count(text[start:end], "\n"), text[end:])
+}

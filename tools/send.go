@@ -1,0 +1,132 @@
+package tools
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/porthole-mcp/porthole/internal/capture"
+	"github.com/porthole-mcp/porthole/internal/capture/wire"
+	"github.com/porthole-mcp/porthole/internal/platform/shell"
+)
+
+// SendInputRequest is a line for a terminal.
+type SendInputRequest struct {
+	SessionID string `json:"session_id"`
+	Text      string `json:"text" desc:"Enter is added, unless the text has a control character such as \\u0003"`
+}
+
+// Sent confirms input.
+type Sent struct {
+	Success   bool   `json:"success"`
+	SessionID string `json:"session_id"`
+	SentText  string `json:"sent_text"`
+	Message   string `json:"message"`
+	Note      string `json:"note,omitempty"`
+}
+
+// refusal is a failure in terminal-mcp's form, which is an ordinary result.
+type refusal struct {
+	Success    bool   `json:"success"`
+	SessionID  string `json:"session_id,omitempty"`
+	Error      string `json:"error"`
+	Suggestion string `json:"suggestion,omitempty"`
+	ExitCode   *int   `json:"exit_code,omitempty"`
+}
+
+func notFound(ref, alternatives string) Result {
+	return jsonResult(refusal{
+		Error:      sentences(fmt.Sprintf("Session '%s' not found.", capture.Abbreviate(ref)), alternatives),
+		Suggestion: "Use terminal_create_or_get to create a terminal, or terminal_list to see them all.",
+	})
+}
+
+func sendInputTool() Tool {
+	tool := Tool{
+		Name:        "terminal_send_input",
+		Description: "Type a line into a terminal and return at once, such as the answer to a program's question. For commands prefer terminal_run.",
+		Destructive: true, OpenWorld: true,
+	}
+	return define(tool, func(s *Service, ctx context.Context, request SendInputRequest) Result {
+		sent, err := s.SendInput(ctx, request)
+		if err == nil {
+			return jsonResult(sent)
+		}
+		if missing, ok := errors.AsType[*capture.NotFoundError](err); ok {
+			return notFound(request.SessionID, missing.Alternatives())
+		}
+		failure := refusal{SessionID: capture.Abbreviate(request.SessionID), Error: "Failed to send input. " + err.Error()}
+		if ended, ok := errors.AsType[*capture.EndedError](err); ok {
+			if ended.Record.State == wire.Closed {
+				return notFound(request.SessionID, "It was closed.")
+			}
+			failure.ExitCode = ended.Record.ExitCode
+		}
+		return jsonResult(failure)
+	})
+}
+
+// SendInput types the text and Enter, and does not wait for the result. Empty text sends nothing.
+func (s *Service) SendInput(ctx context.Context, request SendInputRequest) (Sent, error) {
+	t, err := s.find(request.SessionID, request)
+	if err != nil {
+		return Sent{}, err
+	}
+	keys := typedKeys(request.Text, request.Text != "" && !hasControl(request.Text))
+	if strings.Contains(request.Text, "\t") && strings.TrimSpace(request.Text) != "" && !hasControl(request.Text) && takesPaste(ctx, t) {
+		keys = shell.Paste(strings.TrimSuffix(keys, "\r")) + "\r" // a typed tab would ask for completion
+	}
+	note, err := s.typeInto(ctx, t, keys)
+	if request.Text == "" {
+		note = "The text was empty, so nothing was typed. terminal_send_keys can press Enter alone."
+	}
+	return Sent{
+		Success:   err == nil,
+		SessionID: t.ID,
+		SentText:  abbreviate(request.Text, defaultChars),
+		Message:   fmt.Sprintf("Command sent to terminal '%s'", t.Name),
+		Note:      note,
+	}, err
+}
+
+func takesPaste(ctx context.Context, t *capture.Terminal) bool {
+	status, err := t.Status(ctx)
+	for deadline := time.Now().Add(10 * time.Second); err == nil && time.Now().Before(deadline); {
+		if status.Phase != wire.PhaseStarting && !status.Unsettled {
+			break
+		}
+		status, err = t.Watch(ctx, status, false, settlePause)
+	}
+	return status.BracketedPaste || status.Phase == wire.PhasePrompt && status.Dialect == "bash"
+}
+
+// hasControl reports a control character other than a tab or a line end.
+func hasControl(text string) bool {
+	return strings.ContainsFunc(text, func(r rune) bool { return r < ' ' && r != '\t' && r != '\n' && r != '\r' || r == 0x7f })
+}
+
+// typedKeys turns line ends into Enter, and ends with one if asked.
+func typedKeys(text string, enter bool) string {
+	keys := strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\r"), "\n", "\r")
+	if enter && !strings.HasSuffix(keys, "\r") {
+		keys += "\r"
+	}
+	return keys
+}
+
+// typeInto sends keys, and returns what the sender should know of their fate.
+func (s *Service) typeInto(ctx context.Context, t *capture.Terminal, keys string) (note string, err error) {
+	reply, err := t.Input(ctx, []byte(keys), s.client)
+	if err != nil {
+		return "", err
+	}
+	s.notePlace(t, func(p *place) { p.noteTyped(keys) })
+	if reply.Discarded > 0 {
+		note = fmt.Sprintf("Ctrl-C discarded %d bytes of earlier input that the program had not read.", reply.Discarded)
+	} else if waiting := reply.Status.Queued - len(keys); waiting > defaultChars {
+		note = fmt.Sprintf("It is queued behind %d bytes that the program has not read yet.", waiting)
+	}
+	return note, nil
+}

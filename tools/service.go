@@ -1,0 +1,97 @@
+// Package tools is Porthole as a Go library: every operation once, free of any transport.
+//
+// Call [Init] at the top of main, then make a [Service] with [New]. Wherever a request takes a
+// terminal's id, it takes its name too.
+package tools
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"github.com/porthole-mcp/porthole/internal/args"
+	"github.com/porthole-mcp/porthole/internal/capture"
+	"github.com/porthole-mcp/porthole/internal/capture/holder"
+	"github.com/porthole-mcp/porthole/internal/platform"
+	"github.com/porthole-mcp/porthole/internal/settings"
+	"github.com/porthole-mcp/porthole/internal/window"
+)
+
+var initialized bool
+
+// Init lets this program be its own terminals' background process and window. Call it first in main:
+// in such a process it never returns.
+func Init() {
+	holder.RunIfAsked()
+	window.RunRelayIfAsked()
+	if len(os.Args) > 1 && strings.HasPrefix(os.Args[1], platform.BackgroundFlag) {
+		fmt.Fprintf(os.Stderr, "porthole: this program cannot act as %s\n", os.Args[1])
+		os.Exit(2)
+	}
+	initialized = true
+}
+
+// Options overrides the environment's settings. The zero value is ready to use.
+type Options struct {
+	Home        string // instead of PORTHOLE_HOME
+	Project     string // instead of PORTHOLE_PROJECT
+	AllProjects bool   // names and lists reach into other projects too
+}
+
+// Service is one client's access to the user's terminals. It is safe for concurrent use.
+type Service struct {
+	settings settings.Settings
+	registry *capture.Registry
+	scope    capture.Scope
+	client   string
+	places   *sync.Map // terminal id → place
+}
+
+// New makes a service with the settings in the environment. It fails if one of them is not valid.
+func New(options Options) (*Service, error) {
+	if !initialized {
+		return nil, errors.New("call tools.Init at the top of main first")
+	}
+	config, err := settings.Load()
+	if err != nil {
+		return nil, err
+	}
+	if options.Home != "" {
+		if config.Home, err = filepath.Abs(options.Home); err != nil {
+			return nil, err
+		}
+	}
+	s := &Service{settings: config, client: "agent", places: new(sync.Map)}
+	if _, err := selectTools(config.Tools); err != nil {
+		return nil, err
+	}
+	if s.registry, err = capture.Open(config); err != nil {
+		return nil, err
+	}
+	s.scope = capture.CurrentScope(cmp.Or(options.Project, config.Project))
+	s.scope.All = s.scope.All || options.AllProjects
+	return s, nil
+}
+
+// Home returns the folder in which the terminals are kept.
+func (s *Service) Home() string { return s.settings.Home }
+
+// Client returns a service for another client of the same terminals. It has its own place in each
+// terminal's output, and its commands are recorded under the name.
+func (s *Service) Client(name string) *Service {
+	other := *s
+	other.client, other.places = name, new(sync.Map)
+	return &other
+}
+
+// find checks a request and returns the terminal that it names.
+func (s *Service) find(ref string, request any) (*capture.Terminal, error) {
+	if err := args.Check(request); err != nil {
+		return nil, err
+	}
+	return s.registry.Find(ref, s.scope)
+}
