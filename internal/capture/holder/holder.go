@@ -56,6 +56,7 @@ type holder struct {
 	serving  int // requests and viewers that an exit would cut off
 	ask      string
 	shell    shellState
+	cmd      cmdState
 	answers  answerState
 	viewers  viewerSet
 	store    storeState

@@ -105,6 +105,10 @@ func (h *holder) noteTyping(data []byte, by string) {
 	s.touched, s.typedAhead, s.typedBy, s.changed = true, true, by, time.Now()
 	last := data[len(data)-1]
 	s.halfLine = last != '\r' && last != '\n' && last != interruptKey
+	if h.isCmd() {
+		h.typedInCmd(data, by)
+		return
+	}
 	// A person's Enter may only pick from a menu, so their command waits for the shell's own mark.
 	enter := bytes.IndexAny(data, "\r\n")
 	if s.phase == wire.PhasePrompt && enter >= 0 && (by != wire.ByPerson || s.method == shell.MethodEval) {

@@ -61,6 +61,10 @@ func (h *holder) onMark(mark string) {
 	}
 	s := &h.shell
 	s.changed = time.Now()
+	if h.isCmd() {
+		h.onCmdMark(kind, value)
+		return
+	}
 	switch kind {
 	case shell.MarkDirectory:
 		if value != "" {

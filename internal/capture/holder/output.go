@@ -21,6 +21,10 @@ func (h *holder) readOutput() {
 func (h *holder) take(output []byte) {
 	h.raw.write(output)
 	h.activity()
+	if h.isCmd() {
+		h.takeFromCmd(output)
+		output = nil
+	}
 	for len(output) > 0 {
 		if h.shell.awaitsEcho {
 			if end := bytes.IndexByte(output, '\n'); end >= 0 {

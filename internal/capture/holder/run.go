@@ -49,6 +49,9 @@ func (h *holder) runCommand(command, by string) (wire.Busy, error) {
 	if busy := h.busy(); busy != "" {
 		return busy, nil
 	}
+	if h.isCmd() {
+		return "", h.runInCmd(command, by)
+	}
 	s := &h.shell
 	keys, needsFile := shell.Submit(s.method, command)
 	if needsFile {

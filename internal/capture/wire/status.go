@@ -69,6 +69,14 @@ type Command struct {
 	EndLine   int64  `json:"end_line"`
 	EndBytes  int    `json:"end_bytes,omitempty"`
 	Partial   string `json:"partial,omitempty"`
+	// Echoes are lines among those that are not output: cmd.exe takes each statement at a prompt of its own.
+	Echoes []LineRange `json:"echoes,omitempty"`
+}
+
+// LineRange is the lines from From up to To.
+type LineRange struct {
+	From int64 `json:"from"`
+	To   int64 `json:"to"`
 }
 
 // ByPerson marks input from a viewer.

@@ -55,6 +55,9 @@ func dialectOf(path string) (string, dialect) {
 // Integrate changes the command so that the shell prints marks, with files in the terminal's
 // directory. For an unknown shell, or on failure, it changes nothing and returns no dialect.
 func Integrate(c *platform.Command, dir string) (name, secret string) {
+	if strings.EqualFold(filepath.Base(c.Path), "cmd.exe") && runtime.GOOS == "windows" {
+		return integrateCmd(c, dir)
+	}
 	name, d := dialectOf(c.Path)
 	if name == "" {
 		return "", ""

@@ -1,0 +1,153 @@
+package holder
+
+import (
+	"bytes"
+	"strings"
+	"time"
+
+	"github.com/porthole-mcp/porthole/internal/capture/wire"
+	"github.com/porthole-mcp/porthole/internal/platform/shell"
+)
+
+const (
+	// promptSettle is longer than a frame of the older ConPTY, which sends a mark ahead of the text before it.
+	promptSettle = 25 * time.Millisecond
+	// unmarkedSettle is the quiet that stands in for a prompt's marks after a command that may have removed them.
+	unmarkedSettle = 400 * time.Millisecond
+	maxTypedAhead  = 64 << 10
+)
+
+// cmdPrompt tells the prompts at which cmd.exe waits from those that it prints, marks and all, before
+// each command of a batch file or a for loop: nothing follows the former.
+type cmdPrompt struct {
+	marked bool  // one has been printed and not yet judged
+	start  int64 // the line of its first mark
+	end    place
+	height int64 // its lines but one
+
+	typed      string // input that may still be waiting for a prompt
+	lastChange time.Time
+	timer      *time.Timer
+}
+
+func (p *cmdPrompt) firstLine() int64 { return p.end.line - p.height }
+
+func (h *holder) onCmdMark(kind, value string) {
+	p := &h.cmd.prompt
+	switch kind {
+	case shell.MarkDirectory:
+		h.noticeTypedAhead()
+		if p.start = h.term.Line(); value != "" {
+			h.record.Cwd = value
+		}
+	case shell.MarkReady:
+		p.end, _ = h.cursorPlace()
+		p.marked, p.height = true, max(p.end.line-p.start, 0)
+	case shell.MarkDone:
+		h.errorlevelReported(value)
+		h.event()
+	}
+}
+
+// takeFromCmd feeds the emulator. During an echo it goes line by line, lest a flood push the echo to disk.
+func (h *holder) takeFromCmd(output []byte) {
+	for len(output) > 0 {
+		part := output
+		if end := bytes.IndexByte(output, '\n'); end >= 0 && h.cmd.echoing {
+			part = output[:end+1]
+		}
+		output = output[h.feedToMark(part):]
+		h.followEcho()
+	}
+	p := &h.cmd.prompt
+	p.lastChange = time.Now()
+	if p.marked || h.mayBeUnmarked() {
+		h.judgePromptAfter(promptSettle)
+	}
+}
+
+func (h *holder) mayBeUnmarked() bool {
+	return h.cmd.step == stepStatement && h.cmd.statement.MayHidePrompt && !h.cmd.echoing
+}
+
+func (h *holder) judgePromptAfter(delay time.Duration) {
+	p := &h.cmd.prompt
+	if p.timer != nil {
+		p.timer.Reset(delay)
+		return
+	}
+	p.timer = time.AfterFunc(delay, func() {
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		if h.record.State == wire.Running {
+			h.judgePrompt()
+		}
+	})
+}
+
+func (h *holder) judgePrompt() {
+	p := &h.cmd.prompt
+	settle := promptSettle
+	if !p.marked {
+		settle = unmarkedSettle
+	}
+	if left := settle - time.Since(p.lastChange); left > 0 || h.pty.OutputPending() {
+		h.judgePromptAfter(max(left, promptSettle/5))
+		return
+	}
+	at, _ := h.cursorPlace()
+	before, _, _ := h.term.CursorLine()
+	switch {
+	case p.marked && (at == p.end && before != "" || strings.HasSuffix(before, h.record.Cwd+">")):
+		h.atCmdPrompt(at)
+	case p.marked && h.cmd.statement.Background:
+		h.atCmdPrompt(p.end)
+	case p.marked:
+		h.noticeTypedAhead()
+	case h.mayBeUnmarked() && h.pty.Foreground().IsShell:
+		p.height = int64(strings.Count(h.cmd.statement.Text, "$_")) // a prompt's line break
+		h.atCmdPrompt(at)
+	case h.mayBeUnmarked():
+		h.judgePromptAfter(unmarkedSettle)
+	}
+}
+
+func (h *holder) atCmdPrompt(at place) {
+	p, s := &h.cmd.prompt, &h.shell
+	p.marked, p.end, p.typed = false, at, ""
+	s.anchor = at
+	if h.record.Current != nil {
+		h.nextStep()
+	}
+	if h.record.Current == nil {
+		s.phase, s.method, s.ready = wire.PhasePrompt, shell.MethodType, true
+		h.event()
+		h.releaseHeld()
+	}
+}
+
+// noticeTypedAhead finds a prompt at which cmd.exe did not have to wait, as input was there already.
+// The command before it has ended, and the next one will overwrite its errorlevel.
+func (h *holder) noticeTypedAhead() {
+	p, s := &h.cmd.prompt, &h.shell
+	if !p.marked || p.typed == "" {
+		return
+	}
+	echoed := strings.TrimSpace(h.lineFrom(p.end))
+	_, rest, found := strings.Cut(p.typed, echoed)
+	if echoed == "" || !found {
+		return
+	}
+	if h.record.Current != nil {
+		h.endInCmd(nil)
+	}
+	p.marked, p.typed = false, rest
+	s.phase, s.method, s.ready, s.anchor = wire.PhasePrompt, shell.MethodType, true, p.end
+	if enter := strings.IndexAny(rest, "\r\n"); enter >= 0 {
+		h.openTyped(echoed+rest[:enter], s.typedBy)
+		p.typed = rest[enter+1:]
+		h.followEcho()
+	}
+	h.event()
+	h.releaseHeld()
+}
