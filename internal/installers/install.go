@@ -29,6 +29,13 @@ type Predecessor struct {
 	Folder                string // the one folder that the entry is for, if it is not for all
 }
 
+func (p Predecessor) String() string {
+	if p.Folder != "" {
+		return fmt.Sprintf("%s as %q for %s", p.Program, p.Name, p.Folder)
+	}
+	return fmt.Sprintf("%s as %q", p.Program, p.Name)
+}
+
 // Change is what happened to Porthole's entry in a file.
 type Change string
 

@@ -38,7 +38,7 @@ var jsonLayouts = []layout{
 var tomlLayouts = []layout{
 	{"empty file", "", "[s.p]\ncommand = 'x'\n", ""},
 	{"CRLF", "a = 1 # c\r\n", "a = 1 # c\r\n\r\n[s.p]\r\ncommand = 'x'\r\n", ""},
-	{"no last line ending", "a = nan", "a = nan\n\n[s.p]\ncommand = 'x'\n", "a = nan\n"},
+	{"no last line ending", "a = nan", "a = nan\n\n[s.p]\ncommand = 'x'", ""},
 	{"a header inside a string", "a = '''\n[s.p]\n'''\n", "a = '''\n[s.p]\n'''\n\n[s.p]\ncommand = 'x'\n", ""},
 	{"in place", "a = 1\n\n[s.\"p\"]\nargs = [\n 1,\n]\n\n# next\n[s.q]\n\n[s.p.env]\nA = 'b'\n", "a = 1\n\n[s.p]\ncommand = 'x'\n\n# next\n[s.q]\n", "a = 1\n\n# next\n[s.q]\n"},
 	{"dotted keys", "s.p.command = 'y'\ns.q.command = 'z'\n", "s.q.command = 'z'\n\n[s.p]\ncommand = 'x'\n", "s.q.command = 'z'\n"},
@@ -101,6 +101,9 @@ func TestErrorsNameLineAndCause(t *testing.T) {
 		{JSON, "\n[]", "line 2: the settings should be inside { and }"},
 		{JSON, "\xff\xfe{\x00}", "neither UTF-8 nor whole UTF-16"},
 		{JSON, "\xff\xfe\x00\x00{\x00\x00\x00", "neither UTF-8 nor whole UTF-16"},
+		{TOML, "a = 1\rb = 2\r", "lines end in CR alone"},
+		{TOML, "a = 1\nb\u00a0= 2", "line 2, column 2: a no-break space"},
+		{JSON, "{\n\u00a0\"a\": 1}", "line 2, column 1: a no-break space"},
 		{TOML, "a = 1\nb = \n", "line 2"},
 		{TOML, "[a]\n[b]\n[a]\n", "line 3"},
 	} {

@@ -49,6 +49,9 @@ func explainJSON(err error) error {
 	if place, _, found := strings.Cut(message, `invalid literal: "`); found {
 		message = place + `a string is not closed on its line, or has a single \ where JSON needs \\`
 	}
+	if place, _, found := strings.Cut(message, `invalid character '\u00a0'`); found {
+		message = place + noBreakSpace
+	}
 	return errors.New(strings.Replace(message, "unexpected EOF", "the file ends too early", 1))
 }
 

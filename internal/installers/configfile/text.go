@@ -15,6 +15,9 @@ const (
 	whitespace    = blanks + lineEnds
 )
 
+// noBreakSpace explains a fault that no editor shows.
+const noBreakSpace = "a no-break space, as in text copied from a web page, stands where a plain one should"
+
 type byteOrder interface {
 	binary.ByteOrder
 	binary.AppendByteOrder

@@ -22,8 +22,14 @@ func (tomlFormat) decode(text string) (Object, error) {
 		return data, nil
 	}
 	cause := strings.TrimPrefix(err.Error(), "toml: ")
+	if lineEnding(text) == "\r" {
+		cause = "the lines end in CR alone, where TOML needs LF or CRLF"
+	}
 	if placed, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, column := placed.Position()
+		if lines := strings.Split(text, "\n"); line <= len(lines) && column <= len(lines[line-1]) && strings.HasPrefix(lines[line-1][column-1:], "\u00a0") {
+			cause = noBreakSpace
+		}
 		return nil, fmt.Errorf("line %d, column %d: %s", line, column, cause)
 	}
 	return nil, errors.New(cause)
@@ -106,8 +112,16 @@ func nextLine(text string, at int) int {
 }
 
 func (tomlFormat) remove(text string, path []string) (string, error) {
-	text, _, err := cutTOML(text, path)
-	return text, err
+	edited, _, err := cutTOML(text, path)
+	return endingLike(text, edited), err
+}
+
+// endingLike keeps a file's last line without a line ending if it had none.
+func endingLike(before, after string) string {
+	if before == "" || strings.HasSuffix(before, "\n") {
+		return after
+	}
+	return withoutLineEnding(after)
 }
 
 // cutTOML removes all that defines path. It returns where the first header stood, or -1.
@@ -159,9 +173,9 @@ func blankLineBefore(text string, at int) int {
 	return at
 }
 
-func (tomlFormat) set(text string, path []string, value Object) (string, error) {
-	eol := lineEnding(text)
-	text, gap, err := cutTOML(text, path)
+func (tomlFormat) set(before string, path []string, value Object) (string, error) {
+	eol := lineEnding(before)
+	text, gap, err := cutTOML(before, path)
 	if err != nil {
 		return "", err
 	}
@@ -193,7 +207,7 @@ func (tomlFormat) set(text string, path []string, value Object) (string, error) 
 			block = eol + block
 		}
 	}
-	return splice(text, span{gap, gap}, block), nil
+	return endingLike(before, splice(text, span{gap, gap}, block)), nil
 }
 
 // tomlPairs writes each key with its value on one line.
