@@ -9,7 +9,10 @@ import (
 	"strings"
 )
 
-const mainPackage = "./cmd/porthole"
+const (
+	mainPackage  = "./cmd/porthole"
+	pageLicences = "web/page/public/assets/licenses.txt"
+)
 
 // env pins what a developer's own settings could otherwise change in a binary.
 func (t target) env() []string {
@@ -43,7 +46,7 @@ func (r *release) compileFor(t target) (string, error) {
 	return path, err
 }
 
-// collectLicences gathers the notices that must travel with a binary: ours, Go's and each linked module's.
+// collectLicences gathers the notices that must travel with a binary: ours, the page's, Go's and each linked module's.
 func (r *release) collectLicences() error {
 	goRoot, err := run(r.root, nil, "go", "env", "GOROOT")
 	if err != nil {
@@ -65,7 +68,11 @@ func (r *release) collectLicences() error {
 			}
 		}
 	}
-	var others []byte
+	page, err := r.source(pageLicences)
+	if err != nil {
+		return fmt.Errorf("the web page is not built: run make page (%w)", err)
+	}
+	others := fmt.Appendf(nil, "==== The web page ====\n\n%s\n", page)
 	for _, name := range slices.Sorted(maps.Keys(folders)) {
 		notices := noticesIn(folders[name])
 		if len(notices) == 0 {

@@ -73,7 +73,7 @@ func build(wanted, targets, out string) error {
 	}
 	defer os.RemoveAll(r.stage)
 	steps := []func() error{
-		r.compile, r.collectLicences, r.writeManuals,
+		r.collectLicences, r.compile, r.writeManuals,
 		r.packArchives, r.packLinux, r.packNPM, r.packBundle, r.addScripts,
 	}
 	for _, step := range steps {
