@@ -84,12 +84,14 @@ export async function startDesktop(t, { width = 1280, height = 800 } = {}) {
     start,
     /** Lists the visible windows whose title starts with the text. @type {(title: string) => Promise<string[]>} */
     async windows(title) {
-      const pattern = `^${title.replace(/[.*+?^${}()|[\]\\]/g, "\\$&")}`;
-      const { code, stdout, stderr } = await run("xdotool", ["search", "--onlyvisible", "--name", pattern], { env: inside() });
+      // Not xdotool's own match, which reads a title in an older encoding.
+      const { code, stdout, stderr } = await run("xdotool", ["search", "--onlyvisible", "--name", ""], { env: inside() });
       // A window that closes during the search breaks it off.
       if (code !== 0 && stderr.includes("BadWindow")) return desktop.windows(title);
       if (code !== 0 && (code !== 1 || stderr)) throw new Error(`xdotool search gave ${code}: ${stderr}`);
-      return stdout.split("\n").filter(Boolean);
+      const all = stdout.split("\n").filter(Boolean);
+      const titles = await Promise.all(all.map((window) => xdotool("getwindowname", window).catch(() => null)));
+      return all.filter((_, i) => titles[i]?.startsWith(title));
     },
     /** Waits for such a window and returns its id. @type {(title: string) => Promise<string>} */
     window: (title) => until(`a window titled ${title}`, async () => (await desktop.windows(title))[0]),

@@ -24,12 +24,9 @@ func Attach(ctx context.Context, t *capture.Terminal) error {
 	} else if record.State != wire.Running {
 		return &capture.EndedError{Record: record}
 	}
-	farewell, err := runRelay(ctx, t, "")
+	err := runRelay(ctx, t, "")
 	if errors.Is(err, platform.ErrNoConsole) {
 		return fmt.Errorf("cannot attach: %w; to follow the output from a script, run: porthole logs -f %s", err, t.ID)
-	}
-	if farewell != "" {
-		fmt.Println(farewell)
 	}
 	return err
 }
@@ -54,6 +51,5 @@ func runInWindow(id, token, home string) error {
 	if slices.ContainsFunc(status.Tokens, func(other string) bool { return strings.HasPrefix(other, opening+"-") }) {
 		return nil
 	}
-	_, err = runRelay(ctx, t, token)
-	return err
+	return runRelay(ctx, t, token)
 }

@@ -41,13 +41,13 @@ type relay struct {
 	onAlt, detaching atomic.Bool
 }
 
-// runRelay returns a last line for the person. token is empty when they attach by hand.
-func runRelay(ctx context.Context, t *capture.Terminal, token string) (farewell string, err error) {
+// runRelay relays until either side ends. token is empty when a person attaches by hand.
+func runRelay(ctx context.Context, t *capture.Terminal, token string) error {
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
 	defer stop()
 	console, err := platform.OpenConsole()
 	if err != nil {
-		return "", err
+		return err
 	}
 	defer console.Restore()
 	ctx, end := context.WithCancelCause(ctx)
@@ -60,25 +60,22 @@ func runRelay(ctx context.Context, t *capture.Terminal, token string) (farewell 
 	}
 	size := r.size()
 	if r.viewer, err = t.Attach(ctx, wire.Viewer{Size: size, Window: true, Token: token}); err != nil {
-		return "", err
+		return err
 	}
 	drawn := make(chan struct{})
 	go func() {
 		defer close(drawn)
 		r.prepare(size)
 		end(r.draw())
-		r.tidy()
 	}()
 	go r.sendKeys(ctx, keys, end)
 	go r.followSize(ctx, size)
 
 	<-ctx.Done()
 	r.viewer.Close()
-	select {
-	case <-drawn:
-	case <-time.After(restoreTime):
-	}
-	return farewellFor(t, context.Cause(ctx))
+	farewell, err := farewellFor(t, context.Cause(ctx))
+	r.tidy(drawn, farewell)
+	return err
 }
 
 func farewellFor(t *capture.Terminal, cause error) (string, error) {
@@ -89,11 +86,11 @@ func farewellFor(t *capture.Terminal, cause error) (string, error) {
 	ended, hasEnded := errors.AsType[*capture.EndedError](cause)
 	switch {
 	case hasEnded:
-		return fmt.Sprintf("[%s has ended: %s]", t.Name, capture.Fate(ended.Record)), nil
+		return fmt.Sprintf("[%s has ended: %s]\r\n", t.Name, capture.Fate(ended.Record)), nil
 	case errors.Is(cause, errHolderLost):
 		return "", fmt.Errorf("terminal '%s' was lost, as its process was killed; its output can still be read with: porthole logs %s", t.Name, t.ID)
 	}
-	return fmt.Sprintf("[detached from %s]", t.Name), nil
+	return fmt.Sprintf("[detached from %s]\r\n", t.Name), nil
 }
 
 func (r *relay) size() wire.Size {
@@ -143,13 +140,22 @@ func (r *relay) draw() error {
 	}
 }
 
-// tidy undoes what the terminal's programs have set on the console.
-func (r *relay) tidy() {
-	undo := vt.Restore + popTitle + "\r\n"
-	if r.onAlt.Load() {
-		undo = vt.LeaveAltScreen + undo
+// tidy undoes what the terminal's programs have set on the console, once all is drawn.
+func (r *relay) tidy(drawn <-chan struct{}, farewell string) {
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		<-drawn
+		undo := vt.Restore + popTitle + "\r\n\x1b[J" + farewell
+		if r.onAlt.Load() {
+			undo = vt.LeaveAltScreen + undo
+		}
+		_, _ = io.WriteString(r.console, undo)
+	}()
+	select {
+	case <-done:
+	case <-time.After(restoreTime):
 	}
-	_, _ = io.WriteString(r.console, undo)
 }
 
 // readKeys reads the console until it closes. typed is closed at the first key.
