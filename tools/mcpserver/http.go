@@ -1,0 +1,41 @@
+package mcpserver
+
+import (
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/mark3labs/mcp-go/server"
+
+	"github.com/porthole-mcp/porthole/internal/settings"
+	"github.com/porthole-mcp/porthole/tools"
+)
+
+const (
+	maxMessage = 10 << 20
+	// sessionLife frees the sessions of clients that left without saying so. No wait is longer.
+	sessionLife = 25 * time.Hour
+)
+
+// Handler serves MCP over streamable HTTP, at whatever path it is mounted on.
+//
+// It asks for no token, and whoever reaches it has a shell: put your own authentication in front of
+// it, or use web.NewHandler, which has it at /mcp behind Porthole's. On loopback it refuses a Host
+// that is neither a loopback name nor in PORTHOLE_ALLOWED_HOSTS, which stops DNS rebinding.
+func Handler(service *tools.Service) http.Handler {
+	config, _ := settings.Load() // the service has checked them
+	transport := server.NewStreamableHTTPServer(New(service),
+		server.WithMaxRequestBodyBytes(maxMessage), server.WithSessionIdleTTL(sessionLife))
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		name := (&url.URL{Host: r.Host}).Hostname()
+		meant := func(entry string) bool { return strings.EqualFold(entry, name) || strings.EqualFold(entry, r.Host) }
+		// mcp-go's own list of hosts would also bind listeners beyond loopback, which ours does not.
+		if slices.ContainsFunc(config.AllowedHosts, meant) {
+			r = r.Clone(r.Context())
+			r.Host = "localhost"
+		}
+		transport.ServeHTTP(w, r)
+	})
+}
