@@ -1,0 +1,181 @@
+package webui
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strconv"
+	"time"
+
+	"github.com/porthole-mcp/porthole/internal/platform"
+	"github.com/porthole-mcp/porthole/internal/settings"
+)
+
+const (
+	flag        = platform.BackgroundFlag + "web"
+	defaultPort = 3002
+	portsTried  = 100
+	idleLimit   = time.Hour
+)
+
+// NewHandler makes the handler of a background server. Package web sets it, as this one cannot import
+// that; while it is nil, this program cannot serve the page.
+var NewHandler func() (http.Handler, error)
+
+// ErrNoPage means that this program cannot start a page server.
+var ErrNoPage = errors.New("this program does not include the web page: call web.Init in place of tools.Init at the top of main, or run `porthole web` first")
+
+// Wish says where a new server should listen.
+type Wish struct {
+	Port  int  `json:"port"`  // the first to try; 0 for the usual one
+	Exact bool `json:"exact"` // only a server on this port will do
+}
+
+// Found is the outcome of Ensure.
+type Found struct {
+	Address
+	New bool
+}
+
+type startReply struct {
+	Address
+	Error string `json:"error,omitempty"`
+}
+
+// Ensure returns a running page server, and starts one in the background if there is none.
+func Ensure(ctx context.Context, s settings.Settings, wish Wish) (Found, error) {
+	if wish.Port < 0 || wish.Port > 65535 {
+		return Found{}, fmt.Errorf("port must be from 1 to 65535; got %d", wish.Port)
+	}
+	ctx, cancel := context.WithTimeout(ctx, 2*answerTimeout)
+	defer cancel()
+	if err := errors.Join(platform.PrivateDir(s.Home), platform.PrivateDir(folder(s.Home))); err != nil {
+		return Found{}, fmt.Errorf("cannot use %s: %w; set PORTHOLE_HOME to a folder that you can write to", s.Home, err)
+	}
+	lock, err := platform.Lock(ctx, filepath.Join(folder(s.Home), "start.lock"))
+	if err != nil {
+		return Found{}, fmt.Errorf("wait for another start of the web server: %w", err)
+	}
+	defer lock.Close()
+	required := 0
+	if wish.Exact {
+		required = wish.Port
+	}
+	if address, found := Find(ctx, s.Home, required); found {
+		return Found{Address: address}, nil
+	}
+	address, err := start(s, wish)
+	return Found{Address: address, New: true}, err
+}
+
+// start cannot be cancelled: the next caller would not find a server that is half started.
+func start(s settings.Settings, wish Wish) (Address, error) {
+	if NewHandler == nil {
+		return Address{}, ErrNoPage
+	}
+	channel, _, err := platform.Detach(s.Home, flag, backgroundEnv(s))
+	if err != nil {
+		return Address{}, err
+	}
+	defer channel.Close()
+	defer time.AfterFunc(answerTimeout, func() { channel.Close() }).Stop()
+	var reply startReply
+	if err = json.NewEncoder(channel).Encode(wish); err == nil {
+		err = json.NewDecoder(channel).Decode(&reply)
+	}
+	if err != nil {
+		return Address{}, fmt.Errorf("the web server did not start (%w); run `porthole serve` to see why", err)
+	}
+	if reply.Error != "" {
+		return Address{}, errors.New(reply.Error)
+	}
+	return reply.Address, nil
+}
+
+// backgroundEnv suits a server that runs elsewhere, for every project and beyond its creator's life.
+func backgroundEnv(s settings.Settings) platform.Env {
+	env := platform.Env(os.Environ()).Without("PORTHOLE_PROJECT", "PORTHOLE_PERSIST", "PORTHOLE_TOOLS").With("PORTHOLE_HOME", s.Home)
+	for name, path := range map[string]string{"PORTHOLE_TLS_CERT": s.TLSCert, "PORTHOLE_TLS_KEY": s.TLSKey} {
+		if absolute, err := filepath.Abs(settings.ExpandHome(path)); err == nil && path != "" {
+			env = env.With(name, absolute)
+		}
+	}
+	return env
+}
+
+// RunIfAsked turns the process into a page server if it was started as one, and then never returns.
+func RunIfAsked() {
+	if len(os.Args) < 2 || os.Args[1] != flag || NewHandler == nil {
+		return
+	}
+	if err := runInBackground(); err != nil {
+		fmt.Fprintln(os.Stderr, "porthole:", err)
+		os.Exit(1)
+	}
+	os.Exit(0)
+}
+
+func runInBackground() error {
+	creator, err := platform.Creator()
+	if err != nil {
+		return err
+	}
+	var wish Wish
+	if err := json.NewDecoder(creator).Decode(&wish); err != nil {
+		return err
+	}
+	_ = os.Chdir(settings.UserHome()) // where terminals start that name no directory
+	server, handler, err := prepare(wish)
+	if err != nil {
+		_ = json.NewEncoder(creator).Encode(startReply{Error: err.Error()})
+		return err
+	}
+	_ = json.NewEncoder(creator).Encode(startReply{Address: server.listener.Address})
+	creator.Close()
+	return server.Serve(context.Background(), handler, idleLimit)
+}
+
+func prepare(wish Wish) (*Server, http.Handler, error) {
+	s, _ := settings.Load() // the creator has reported any bad variable
+	handler, err := NewHandler()
+	if err != nil {
+		return nil, nil, err
+	}
+	listener, err := listenFor(s, wish)
+	if err != nil {
+		return nil, nil, err
+	}
+	server, err := Announce(s.Home, listener)
+	if err == nil {
+		_ = platform.WriteAtomic(lastPortFile(s), []byte(strconv.Itoa(listener.Port)))
+	}
+	return server, handler, err
+}
+
+func lastPortFile(s settings.Settings) string { return filepath.Join(folder(s.Home), "last-port") }
+
+func listenFor(s settings.Settings, wish Wish) (*Listener, error) {
+	if wish.Exact {
+		return Listen(s, s.WebHost, wish.Port)
+	}
+	// Open tabs look for the server where it was.
+	stored, _ := os.ReadFile(lastPortFile(s))
+	if last, err := strconv.Atoi(string(stored)); err == nil && wish.Port == 0 {
+		if listener, err := Listen(s, s.WebHost, last); err == nil {
+			return listener, nil
+		}
+	}
+	first := cmp.Or(wish.Port, defaultPort)
+	last := min(first+portsTried-1, 65535)
+	for port := first; port <= last; port++ {
+		if listener, err := Listen(s, s.WebHost, port); !errors.Is(err, ErrBusy) {
+			return listener, err
+		}
+	}
+	return nil, fmt.Errorf("every port from %d to %d is in use; name another port", first, last)
+}

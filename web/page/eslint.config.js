@@ -1,0 +1,10 @@
+import js from "@eslint/js";
+import { defineConfig } from "eslint/config";
+import ts from "typescript-eslint";
+
+export default defineConfig({ ignores: ["public/assets"] }, js.configs.recommended, {
+  files: ["src/**/*.ts"],
+  extends: [ts.configs.recommendedTypeChecked],
+  languageOptions: { parserOptions: { projectService: true } },
+  rules: { "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }] },
+});

@@ -1,0 +1,40 @@
+import { post, request, terminalPath } from "./api";
+import { make, toast } from "./dom";
+import type { Entry } from "./model";
+
+export async function copyText(text: string): Promise<void> {
+  if (isSecureContext) await navigator.clipboard.writeText(text);
+  else copyWithoutClipboardApi(text);
+  toast("Copied");
+}
+
+/** Plain HTTP beyond localhost has no navigator.clipboard. */
+function copyWithoutClipboardApi(text: string): void {
+  const fill = (event: ClipboardEvent): void => {
+    event.clipboardData?.setData("text/plain", text);
+    event.preventDefault();
+    event.stopPropagation();
+  };
+  addEventListener("copy", fill, true);
+  const copied = document.execCommand("copy");
+  removeEventListener("copy", fill, true);
+  if (!copied) throw new Error("The browser refused to copy. Select the text and use its own Copy.");
+}
+
+export async function downloadLog(entry: Entry): Promise<void> {
+  const log = await (await request("GET", `${terminalPath(entry.id)}/log`)).blob();
+  const href = URL.createObjectURL(log);
+  make("a", { href, download: `${entry.name.replace(/[^\p{L}\p{N}_-]+/gu, "_").slice(0, 60)}.log` }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+export async function openWindow(entry: Entry): Promise<void> {
+  const { window } = await post<{ window: string }>(`api/terminals/${entry.id}/show`);
+  if (window === "opened") toast("Opened in a native window");
+  else if (window === "already_open") toast("It has a native window already");
+  else toast(`No window could be opened on the server's machine. In any terminal there, run: porthole attach ${entry.id}`, "error");
+}
+
+export async function kill(entry: Entry): Promise<void> {
+  await request("DELETE", `api/terminals/${entry.id}`);
+}

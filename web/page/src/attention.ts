@@ -1,0 +1,19 @@
+import { root } from "./api";
+import { byId } from "./dom";
+import { type Entry, needsPerson, standing } from "./model";
+
+/** Tells a person who is looking elsewhere which terminals need them: in the tab's title and icon, and to a screen reader. */
+export function callAttention(entries: Entry[], selected: Entry | undefined): void {
+  const waiting = entries.filter(needsPerson);
+  const first = waiting.find((entry) => entry.ask) ?? waiting[0];
+  const call = first ? `${standing(first).label}: ${first.name}${waiting.length > 1 ? ` (+${waiting.length - 1})` : ""}` : "";
+  document.title = [call ? `● ${call}` : selected?.name, "Porthole"].filter(Boolean).join(" – ");
+
+  const icon = byId<HTMLLinkElement>("favicon");
+  const href = new URL(first ? "static/icon-attention.svg" : "static/icon.svg", root).href;
+  if (icon.href !== href) icon.href = href;
+
+  const announcer = byId("announcer");
+  if (announcer.textContent !== call) announcer.textContent = call;
+  byId("back").classList.toggle("attention", waiting.some((entry) => entry !== selected));
+}

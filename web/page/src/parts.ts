@@ -1,0 +1,19 @@
+// Small pieces that the list and the pane both show.
+import { make } from "./dom";
+import { type Entry, standing } from "./model";
+
+export function badge(entry: Entry): HTMLElement {
+  const { tone, label } = standing(entry);
+  return make("span", { className: `badge ${tone}` }, label);
+}
+
+/** The ports are on the server's machine, so the links use the host that this page came from. */
+export function portLinks(entry: Entry): HTMLElement[] {
+  return (entry.ports ?? []).map((port) =>
+    make(
+      "a",
+      { className: "port", href: `http://${location.hostname}:${port}/`, target: "_blank", rel: "noreferrer", ariaLabel: `Open port ${port}` },
+      `:${port}`,
+    ),
+  );
+}
