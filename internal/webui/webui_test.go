@@ -1,0 +1,199 @@
+package webui
+
+import (
+	"context"
+	"crypto/ecdsa"
+	"crypto/elliptic"
+	"crypto/rand"
+	"crypto/tls"
+	"crypto/x509"
+	"encoding/pem"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/porthole-mcp/porthole/internal/platform"
+	"github.com/porthole-mcp/porthole/internal/settings"
+	"github.com/porthole-mcp/porthole/internal/testkit"
+)
+
+var tellPID = http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, os.Getpid()) })
+
+func TestMain(m *testing.M) {
+	NewHandler = func() (http.Handler, error) { return tellPID, nil }
+	RunIfAsked()
+	os.Exit(m.Run())
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func private(t *testing.T) settings.Settings {
+	s := settings.Settings{Home: t.TempDir()}
+	t.Cleanup(func() { must(Stop(context.Background(), s.Home)) })
+	return s
+}
+
+func freePort() int {
+	l := must(Listen(settings.Settings{}, "localhost", 0))
+	l.Close()
+	return l.Port
+}
+
+func get(client *http.Client, url string) string {
+	reply, err := client.Get(url)
+	if err != nil {
+		return err.Error()
+	}
+	defer reply.Body.Close()
+	return string(must(io.ReadAll(reply.Body)))
+}
+
+func TestClientsThatAskTogetherShareOneServer(t *testing.T) {
+	s, wish := private(t), Wish{Port: freePort()}
+	found := make([]Found, 6)
+	var group sync.WaitGroup
+	for i := range found {
+		group.Go(func() { found[i] = must(Ensure(t.Context(), s, wish)) })
+	}
+	group.Wait()
+	started := 0
+	for _, f := range found {
+		if f.New {
+			started++
+		}
+		if f.URL != found[0].URL {
+			t.Errorf("%s and %s", f.URL, found[0].URL)
+		}
+	}
+	if pid := must(strconv.Atoi(get(http.DefaultClient, found[0].URL))); started != 1 || pid == os.Getpid() {
+		t.Errorf("%d servers were started; the one that answers is process %d", started, pid)
+	}
+}
+
+func TestServerComesBackOnItsPortAfterAStopAndAfterAKill(t *testing.T) {
+	s := private(t)
+	first := must(Ensure(t.Context(), s, Wish{Port: freePort()}))
+	if stopped := must(Stop(t.Context(), s.Home)); len(stopped) != 1 || stopped[0] != first.Address {
+		t.Fatalf("stopped %v", stopped)
+	}
+	if second := must(Ensure(t.Context(), s, Wish{})); second != first {
+		t.Fatalf("after a stop: %v, want %v", second, first)
+	}
+	if err := must(os.FindProcess(must(strconv.Atoi(get(http.DefaultClient, first.URL))))).Kill(); err != nil {
+		t.Fatal(err)
+	}
+	testkit.Eventually(t, "the server's end", func() bool {
+		l, err := Listen(s, "localhost", first.Port)
+		if err == nil {
+			l.Close()
+		}
+		return err == nil && !must(platform.IsLocked(filepath.Join(folder(s.Home), strconv.Itoa(first.Port), "lock")))
+	})
+	if third := must(Ensure(t.Context(), s, Wish{})); third != first {
+		t.Fatalf("after a kill: %v, want %v", third, first)
+	}
+}
+
+func TestPortThatIsBusyOnEitherLoopbackAddressIsPassedOver(t *testing.T) {
+	for _, host := range []string{"127.0.0.1", "::1"} {
+		t.Run(host, func(t *testing.T) {
+			other, err := net.Listen("tcp", net.JoinHostPort(host, "0"))
+			if err != nil {
+				t.Skipf("this machine has no %s", host)
+			}
+			defer other.Close()
+			s, port := private(t), other.Addr().(*net.TCPAddr).Port
+			if _, err := Ensure(t.Context(), s, Wish{Port: port, Exact: true}); err == nil || !strings.Contains(err.Error(), fmt.Sprintf("port %d is in use", port)) {
+				t.Errorf("asking for exactly that port: %v", err)
+			}
+			if found := must(Ensure(t.Context(), s, Wish{Port: port})); found.Port <= port {
+				t.Errorf("got port %d beside %d", found.Port, port)
+			}
+		})
+	}
+}
+
+func TestProgramWithoutThePageStartsNothing(t *testing.T) {
+	defer func(saved func() (http.Handler, error)) { NewHandler = saved }(NewHandler)
+	NewHandler = nil
+	if _, err := Ensure(t.Context(), private(t), Wish{}); !errors.Is(err, ErrNoPage) {
+		t.Error(err)
+	}
+}
+
+func TestServerLeavesOnlyWithoutVisitors(t *testing.T) {
+	const idle = time.Second
+	s := private(t)
+	listener := must(Listen(s, "localhost", 0))
+	server := must(Announce(s.Home, listener))
+	done := make(chan error, 1)
+	go func() { done <- server.Serve(t.Context(), tellPID, idle) }()
+	visitor := must(reach(t.Context(), server.dir))
+	select {
+	case <-done:
+		t.Fatal("it left during a visit")
+	case <-time.After(2 * idle):
+	}
+	visitor.Close()
+	testkit.Eventually(t, "the server to leave", func() bool { return len(done) > 0 })
+	if _, found := Find(t.Context(), s.Home, 0); found {
+		t.Error("it can still be found")
+	}
+}
+
+func TestSettingsThatWouldExposeAShellAreRefused(t *testing.T) {
+	if _, err := Listen(settings.Settings{AuthOff: true}, "0.0.0.0", 0); err == nil || !strings.Contains(err.Error(), "PORTHOLE_AUTH=off") {
+		t.Errorf("no token beyond loopback: %v", err)
+	}
+	if _, err := Listen(settings.Settings{TLSCert: "only-one.pem"}, "localhost", 0); err == nil || !strings.Contains(err.Error(), "PORTHOLE_TLS_KEY") {
+		t.Errorf("half a key pair: %v", err)
+	}
+}
+
+func TestOnlyPlainHTTPBeyondLoopbackWarns(t *testing.T) {
+	for _, c := range []struct {
+		host          string
+		secure, warns bool
+	}{{"0.0.0.0", false, true}, {"192.0.2.1", false, true}, {"0.0.0.0", true, false}, {"::1", false, false}} {
+		var l Listener
+		if l.describe(c.host, net.ParseIP(c.host), c.secure); (l.Warning != "") != c.warns {
+			t.Errorf("%+v: %q", c, l.Warning)
+		}
+	}
+}
+
+func TestCertificateGivesHTTPS(t *testing.T) {
+	key := must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))
+	template := &x509.Certificate{DNSNames: []string{"localhost"}, NotAfter: time.Now().Add(time.Hour)}
+	certificate := must(x509.CreateCertificate(rand.Reader, template, template, key.Public(), key))
+	s := private(t)
+	t.Chdir(t.TempDir()) // the server runs elsewhere
+	s.TLSCert, s.TLSKey = "cert.pem", "key.pem"
+	if err := errors.Join(
+		os.WriteFile(s.TLSCert, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate}), 0o600),
+		os.WriteFile(s.TLSKey, pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: must(x509.MarshalPKCS8PrivateKey(key))}), 0o600),
+	); err != nil {
+		t.Fatal(err)
+	}
+	found := must(Ensure(t.Context(), s, Wish{Exact: true}))
+	roots := x509.NewCertPool()
+	roots.AddCert(must(x509.ParseCertificate(certificate)))
+	body := get(&http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}}}, found.URL)
+	if _, err := strconv.Atoi(body); err != nil || !strings.HasPrefix(found.URL, "https://localhost:") {
+		t.Errorf("%s answered %q", found.URL, body)
+	}
+}
