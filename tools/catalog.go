@@ -39,6 +39,7 @@ func catalog() []Tool {
 	return slices.Concat([]Tool{
 		createOrGetTool(), runTool(), waitTool(), sendInputTool(), sendKeysTool(), getOutputTool(),
 		screenTool(), searchTool(), showTool(), listTool(), closeTool(),
+		openUITool(),
 	})
 }
 

@@ -18,6 +18,7 @@ import (
 	"github.com/porthole-mcp/porthole/internal/capture/holder"
 	"github.com/porthole-mcp/porthole/internal/platform"
 	"github.com/porthole-mcp/porthole/internal/settings"
+	"github.com/porthole-mcp/porthole/internal/webui"
 	"github.com/porthole-mcp/porthole/internal/window"
 )
 
@@ -26,13 +27,14 @@ var initialized bool
 // Init lets this program be its own terminals' background process and window. Call it first in main:
 // in such a process it never returns.
 func Init() {
+	initialized = true
 	holder.RunIfAsked()
 	window.RunRelayIfAsked()
+	webui.RunIfAsked()
 	if len(os.Args) > 1 && strings.HasPrefix(os.Args[1], platform.BackgroundFlag) {
 		fmt.Fprintf(os.Stderr, "porthole: this program cannot act as %s\n", os.Args[1])
 		os.Exit(2)
 	}
-	initialized = true
 }
 
 // Options overrides the environment's settings. The zero value is ready to use.

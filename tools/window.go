@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/porthole-mcp/porthole/internal/capture"
+	"github.com/porthole-mcp/porthole/internal/webui"
 	"github.com/porthole-mcp/porthole/internal/window"
 )
 
@@ -69,6 +70,12 @@ func (s *Service) openWindow(ctx context.Context, t *capture.Terminal, needed bo
 }
 
 // watchHint says how to watch a terminal that has no window.
-func (s *Service) watchHint(_ context.Context, t *capture.Terminal, _ bool) (hint, url string) {
+func (s *Service) watchHint(ctx context.Context, t *capture.Terminal, needed bool) (hint, url string) {
+	if needed || !strings.EqualFold(strings.TrimSpace(s.settings.Terminal), window.None) {
+		if server, link, err := s.pageLink(ctx, 0, t.ID); err == nil {
+			hint = fmt.Sprintf("The user can watch it and type at %s or with: porthole attach %s.", link, t.ID)
+			return sentences(hint, webui.LinkAdvice(), server.Warning), link
+		}
+	}
 	return fmt.Sprintf("To watch it, run: porthole attach %s", t.ID), ""
 }

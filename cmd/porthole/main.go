@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/porthole-mcp/porthole/tools"
+	"github.com/porthole-mcp/porthole/web"
 )
 
 // exitCode ends the program with that status and no message.
@@ -16,7 +16,7 @@ type exitCode int
 func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
 
 func main() {
-	tools.Init()
+	web.Init()
 	err := rootCommand().ExecuteContext(context.Background())
 	if code, ok := errors.AsType[exitCode](err); ok {
 		os.Exit(int(code))

@@ -17,10 +17,11 @@ import (
 )
 
 const (
-	flag        = platform.BackgroundFlag + "web"
-	defaultPort = 3002
-	portsTried  = 100
-	idleLimit   = time.Hour
+	flag         = platform.BackgroundFlag + "web"
+	defaultPort  = 3002
+	portsTried   = 100
+	lastPortFile = "last-port"
+	idleLimit    = time.Hour
 )
 
 // NewHandler makes the handler of a background server. Package web sets it, as this one cannot import
@@ -152,19 +153,17 @@ func prepare(wish Wish) (*Server, http.Handler, error) {
 	}
 	server, err := Announce(s.Home, listener)
 	if err == nil {
-		_ = platform.WriteAtomic(lastPortFile(s), []byte(strconv.Itoa(listener.Port)))
+		_ = platform.WriteAtomic(filepath.Join(folder(s.Home), lastPortFile), []byte(strconv.Itoa(listener.Port)))
 	}
 	return server, handler, err
 }
-
-func lastPortFile(s settings.Settings) string { return filepath.Join(folder(s.Home), "last-port") }
 
 func listenFor(s settings.Settings, wish Wish) (*Listener, error) {
 	if wish.Exact {
 		return Listen(s, s.WebHost, wish.Port)
 	}
 	// Open tabs look for the server where it was.
-	stored, _ := os.ReadFile(lastPortFile(s))
+	stored, _ := os.ReadFile(filepath.Join(folder(s.Home), lastPortFile))
 	if last, err := strconv.Atoi(string(stored)); err == nil && wish.Port == 0 {
 		if listener, err := Listen(s, s.WebHost, last); err == nil {
 			return listener, nil

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"net"
-	"net/url"
 	"os"
 	"path/filepath"
 	"time"
@@ -18,16 +17,6 @@ import (
 const answerTimeout = 20 * time.Second
 
 func folder(home string) string { return filepath.Join(home, "web") }
-
-// Link returns the address of one terminal's page, or of the list for "". The ticket is in the
-// fragment, which no request carries.
-func (a Address) Link(terminalID, ticket string) string {
-	path := "/"
-	if terminalID != "" {
-		path = "/terminal/" + url.PathEscape(terminalID)
-	}
-	return a.URL + path + "#ticket=" + ticket
-}
 
 // contact is a connection to a page server. While it is open, the server has a visitor.
 type contact struct {

@@ -65,7 +65,10 @@ func (s *Server) Serve(ctx context.Context, handler http.Handler, idle time.Dura
 	defer s.lock.Close()
 	defer platform.Unlisten(s.control, s.dir)
 	if idle > 0 {
-		s.visits.idle, s.visits.timer = idle, time.AfterFunc(idle, stop)
+		s.visits.idle, s.visits.timer = idle, time.AfterFunc(idle, func() {
+			_ = os.Remove(filepath.Join(filepath.Dir(s.dir), lastPortFile)) // no tab will look for it
+			stop()
+		})
 	}
 	go func() {
 		for {

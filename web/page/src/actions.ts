@@ -29,12 +29,12 @@ export async function downloadLog(entry: Entry): Promise<void> {
 }
 
 export async function openWindow(entry: Entry): Promise<void> {
-  const { window } = await post<{ window: string }>(`api/terminals/${entry.id}/show`);
+  const { window, reason } = await post<{ window: string; reason: string }>(`${terminalPath(entry.id)}/window`);
   if (window === "opened") toast("Opened in a native window");
   else if (window === "already_open") toast("It has a native window already");
-  else toast(`No window could be opened on the server's machine. In any terminal there, run: porthole attach ${entry.id}`, "error");
+  else toast(`${reason} In any terminal on the server's machine, run: porthole attach ${entry.id}`, "error");
 }
 
 export async function kill(entry: Entry): Promise<void> {
-  await request("DELETE", `api/terminals/${entry.id}`);
+  await request("DELETE", terminalPath(entry.id));
 }

@@ -5,7 +5,7 @@ export interface Entry {
   id: string;
   name: string;
   project: string;
-  state: "running" | "exited" | "lost" | "expired";
+  state: "running" | "exited" | "lost";
   pid: number;
   shell: string;
   cwd: string;

@@ -1,0 +1,79 @@
+// Package web serves a [tools.Service] over HTTP: REST, MCP, a WebSocket of events and the web page,
+// all behind one guard. docs/web.md says who gets in.
+package web
+
+import (
+	"net/http"
+	"strings"
+
+	"github.com/gorilla/mux"
+
+	"github.com/porthole-mcp/porthole/internal/access"
+	"github.com/porthole-mcp/porthole/internal/capture"
+	"github.com/porthole-mcp/porthole/internal/settings"
+	"github.com/porthole-mcp/porthole/internal/webui"
+	"github.com/porthole-mcp/porthole/tools"
+)
+
+// Init is [tools.Init] for a program that can also be its own page server, which
+// [tools.Service.OpenUI] starts in the background. Call it first in main.
+func Init() {
+	webui.NewHandler = func() (http.Handler, error) {
+		service, err := tools.New(tools.Options{AllProjects: true})
+		if err != nil {
+			return nil, err
+		}
+		return NewHandler(service)
+	}
+	tools.Init()
+}
+
+// NewHandler returns all of Porthole's routes. To mount it under a path, use [http.StripPrefix].
+// The page shows the terminals of every project, whatever the service's scope.
+func NewHandler(service *tools.Service) (http.Handler, error) {
+	config, err := settings.Load()
+	if err != nil {
+		return nil, err
+	}
+	config.Home = service.Home()
+	guard, err := access.NewGuard(config)
+	if err != nil {
+		return nil, err
+	}
+	registry, err := capture.Open(config)
+	if err != nil {
+		return nil, err
+	}
+	files, err := embeddedAssets()
+	if err != nil {
+		return nil, err
+	}
+	p := &page{keys: guard.Keys, registry: registry, roster: &roster{registry: registry}, windowProgram: config.Terminal}
+
+	private := mux.NewRouter()
+	p.mount(private)
+
+	return guard.SameOrigin(publicRoutes(files, p, private, guard.Authenticated(private))), nil
+}
+
+// publicRoutes lists all that needs no token, and leaves the rest to guarded.
+func publicRoutes(files assets, p *page, private, guarded http.Handler) http.Handler {
+	router := mux.NewRouter().SkipClean(true)
+	router.NotFoundHandler, router.MethodNotAllowedHandler = guarded, guarded
+	read := func(path string) *mux.Route {
+		return router.Path(path).Methods(http.MethodGet, http.MethodHead).
+			MatcherFunc(func(r *http.Request, _ *mux.RouteMatch) bool { return !isWebSocket(r) })
+	}
+	read("/").MatcherFunc(wantsPage).Handler(files.page("./"))
+	read("/terminal/{id}").Handler(files.page("../"))
+	read("/static/{file:.+}").HandlerFunc(files.serveFile)
+	read("/health").Handler(private)
+	read("/api/health").Handler(private)
+	router.HandleFunc(sessionPath, p.exchangeTicket).Methods(http.MethodPost)
+	return router
+}
+
+// wantsPage is false for a script that asks the REST port to describe itself.
+func wantsPage(r *http.Request, _ *mux.RouteMatch) bool {
+	return webui.OnPagePort(r.Context()) || strings.Contains(r.Header.Get("Accept"), "text/html")
+}
