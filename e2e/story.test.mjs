@@ -25,7 +25,7 @@ async function startAgent(t, box, desktop) {
 
 for (const [program, choice] of [["gnome-terminal", ""], ["xterm", "xterm"]]) {
   test(`a dev server in ${program} outlives its agent`, { skip: skipWithout(program), timeout: 300_000 }, async (t) => {
-    const box = sandbox(t, { PORTHOLE_TERMINAL: choice, XDG_CURRENT_DESKTOP: "GNOME" });
+    const box = sandbox(t, { PORTHOLE_TERMINAL: choice, TERMINAL: "gnome-terminal" });
     const desktop = await startDesktop(t);
     cpSync(join(modules, "create-vite", "template-vanilla"), box.dir, { recursive: true });
     symlinkSync(modules, join(box.dir, "node_modules"));
