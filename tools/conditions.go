@@ -47,7 +47,7 @@ func (p *patternWatch) look(ctx context.Context, w *waiter, status wire.Status) 
 		if c := w.command; c != nil && !c.Ended.IsZero() && number == c.EndLine && now.Line == number && now.Phase == wire.PhasePrompt && !w.inBackground() {
 			line = line[:min(c.EndBytes, len(line))] // the prompt is not output
 		}
-		if p.pattern.Match(line) && !w.place.isEcho(line) {
+		if p.pattern.Match(line) && !w.place.isEcho(line) && !now.Current.IsEcho(number) && !now.Last.IsEcho(number) {
 			found = fmt.Sprintf("Line %d matches: %s", number, clipLine(number, line, 2*markerRoom))
 		}
 		return found == ""

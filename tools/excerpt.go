@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/porthole-mcp/porthole/internal/capture/history"
+	"github.com/porthole-mcp/porthole/internal/capture/wire"
 )
 
 // markerRoom is enough for a marker that says what was left out.
@@ -16,6 +17,8 @@ type span struct {
 	from, to  int64
 	partBytes int
 	part      string // stands in for those bytes if it is set
+
+	command *wire.Command // whose echoes are left out; may be nil
 }
 
 type numberedLine struct {
@@ -54,6 +57,9 @@ func (s span) lines(t *history.Transcript, from, to int64, budget int) (lines []
 		return append(lines, numberedLine{s.to, clipLine(s.to, []byte(s.part), budget)}), err
 	}
 	err = t.Scan(from, to, func(number int64, line []byte) bool {
+		if s.command.IsEcho(number) {
+			return true
+		}
 		if number == s.to {
 			line = line[:fitBytes(line, s.partBytes)]
 		}
@@ -88,6 +94,11 @@ func joinLines(lines []numberedLine) string {
 // cut returns at most maxLines lines of the span, within the budget.
 func (s span) cut(t *history.Transcript, budget int, maxLines int64) (excerpt, error) {
 	count := s.end() - s.from
+	if s.command != nil {
+		for _, echo := range s.command.Echoes {
+			count -= max(min(echo.To, s.end())-max(echo.From, s.from), 0)
+		}
+	}
 	if count <= 0 {
 		return excerpt{}, nil
 	}

@@ -85,7 +85,8 @@ func (w *waiter) judgeEnd(ctx context.Context, status wire.Status) (verdict, err
 // inBackground reports whether the ended command may have left a job that can still bring what is waited for.
 func (w *waiter) inBackground() bool {
 	succeeded := w.command.ExitCode != nil && *w.command.ExitCode == 0
-	return succeeded && (w.endedBefore || strings.HasSuffix(strings.TrimSpace(w.command.Text), "&"))
+	text := strings.ToLower(strings.TrimSpace(w.command.Text))
+	return succeeded && (w.endedBefore || strings.HasSuffix(text, "&") || strings.HasPrefix(text, "start "))
 }
 
 func endDetail(command wire.Command) string {

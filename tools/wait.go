@@ -157,7 +157,7 @@ func (w *waiter) nextLook(status wire.Status) (pause time.Duration, onOutput boo
 
 // report reads the output that goes with the verdict, and moves the client's place past it.
 func (w *waiter) report(ctx context.Context, v verdict) (Outcome, error) {
-	lines := span{from: w.start()}
+	lines := span{from: w.start(), command: w.command}
 	transcript, status, err := w.t.Transcript(ctx, lines.from)
 	if err != nil {
 		return Outcome{}, err

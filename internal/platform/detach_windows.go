@@ -31,6 +31,11 @@ func Detach(home, flag string, env []string) (channel io.ReadWriteCloser, warnin
 	if err != nil {
 		return nil, "", err
 	}
+	// COM and Winsock cannot load their parts without it, and a client may have dropped it.
+	if root, err := windows.GetSystemWindowsDirectory(); err == nil && os.Getenv("SystemRoot") == "" {
+		_ = os.Setenv("SystemRoot", root)
+	}
+	env = Env(env).WithDefault("SystemRoot", os.Getenv("SystemRoot"))
 	refused := false
 	channel, bound, err := launch(program, flag, func(line, dir string) (uint32, error) {
 		pid, err := startDirectly(program, line, dir, env, windows.CREATE_BREAKAWAY_FROM_JOB)

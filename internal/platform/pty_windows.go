@@ -1,9 +1,11 @@
 package platform
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -23,6 +25,7 @@ type PTY struct {
 	exited        chan struct{}
 	exit          Exit
 	killedBy      atomic.Value // the name of a signal
+	rows          atomic.Int32
 
 	consoleLock sync.Mutex
 	console     windows.Handle // 0 once it is closing
@@ -82,6 +85,7 @@ func (p *PTY) openConsole(cols, rows int) (err error) {
 		return err
 	}
 	defer closeHandle(out)
+	p.rows.Store(int32(rows))
 	return windows.CreatePseudoConsole(windows.Coord{X: int16(cols), Y: int16(rows)}, in, out, 0, &p.console)
 }
 
@@ -163,7 +167,22 @@ func (p *PTY) Wait() Exit {
 }
 
 // Read returns the program's output. The console outlives the program, so it fails only after Drain.
-func (p *PTY) Read(b []byte) (int, error) { return p.output.Read(b) }
+func (p *PTY) Read(b []byte) (int, error) {
+	n, err := p.output.Read(b)
+	return len(spellOutClear(b[:n], int(p.rows.Load()))), err
+}
+
+// spellOutClear rewrites, in place, the older ConPTY's way of clearing the screen. It erases row by
+// row, which to an emulator is a redraw, so the lines would not be kept as history.
+func spellOutClear(output []byte, rows int) []byte {
+	const home, eraseRow = "\x1b[H", "\x1b[K\r\n"
+	if rows < 4 || !bytes.Contains(output, []byte(home+eraseRow+eraseRow)) {
+		return output
+	}
+	byRows := home + strings.Repeat(eraseRow, rows-1)
+	atOnce := fmt.Sprintf("%s\x1b[2J\x1b[%dH", home, rows)
+	return output[:copy(output, bytes.ReplaceAll(output, []byte(byRows), []byte(atOnce)))]
+}
 
 // Write types into the terminal. LF and CRLF become Enter, as a console takes LF for Ctrl-Enter.
 func (p *PTY) Write(b []byte) (int, error) {
@@ -219,6 +238,7 @@ func (p *PTY) Resize(cols, rows int) error {
 	if p.console == 0 {
 		return os.ErrClosed
 	}
+	p.rows.Store(int32(rows))
 	return windows.ResizePseudoConsole(p.console, windows.Coord{X: int16(cols), Y: int16(rows)})
 }
 

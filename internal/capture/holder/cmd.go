@@ -2,6 +2,8 @@ package holder
 
 import (
 	"fmt"
+	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -34,7 +36,6 @@ type cmdState struct {
 
 	echo     []byte // what is yet to be echoed of the line that was entered
 	echoing  bool
-	echoFrom int64 // the first line of its prompt
 	echoLine int64 // the next line to look at
 }
 
@@ -142,7 +143,22 @@ func (h *holder) endInCmd(code *int) {
 func (h *holder) awaitEcho(text string) {
 	c := &h.cmd
 	c.echoing, c.echo = true, []byte(visibleASCII(text))
-	c.echoFrom, c.echoLine = c.prompt.firstLine(), h.shell.anchor.line
+	c.echoLine = h.shell.anchor.line
+	if current := h.record.Current; current.Begun {
+		from := c.prompt.firstLine()
+		if from > current.FirstLine && strings.TrimSpace(h.lineFrom(place{line: from - 1})) == "" {
+			from--
+		}
+		current.Echoes = append(current.Echoes, wire.LineRange{From: from, To: math.MaxInt64})
+	}
+}
+
+// closeEcho ends the range that awaitEcho left open, in a copy: a reply may be reading the old one.
+func closeEcho(command *wire.Command, to int64) {
+	if last := len(command.Echoes) - 1; last >= 0 && command.Echoes[last].To == math.MaxInt64 {
+		command.Echoes = slices.Clone(command.Echoes)
+		command.Echoes[last].To = to
+	}
 }
 
 // visibleASCII keeps the characters that every console echoes as they were typed.
@@ -180,11 +196,7 @@ func (h *holder) echoEndedInCmd(lastLine string) {
 	c, current := &h.cmd, h.record.Current
 	c.echoing = false
 	if current.Begun {
-		from := c.echoFrom
-		if from > current.FirstLine && strings.TrimSpace(h.lineFrom(place{line: from - 1})) == "" {
-			from--
-		}
-		current.Echoes = append(current.Echoes, wire.LineRange{From: from, To: c.echoLine})
+		closeEcho(current, c.echoLine)
 		return
 	}
 	if !h.shell.byRun && current.By == wire.ByPerson {

@@ -97,8 +97,7 @@ func (c *cmdTerminal) result(number int64) string {
 	})
 	var output []string
 	for i, line := range c.lines(command.FirstLine)[:command.EndLine-command.FirstLine] {
-		at := command.FirstLine + int64(i)
-		if !slices.ContainsFunc(command.Echoes, func(r wire.LineRange) bool { return r.From <= at && at < r.To }) {
+		if !command.IsEcho(command.FirstLine + int64(i)) {
 			output = append(output, strings.TrimRight(line, " "))
 		}
 	}
@@ -285,6 +284,43 @@ func TestCmdLeavesAPersonsLineAlone(t *testing.T) {
 
 func TestCmdShowsCJKInEveryCodePage(t *testing.T) {
 	startCmd(t, nil).expect("echo 配置", "配置 = 0", "chcp 936 >nul", " = 0", "echo 配置", "配置 = 0", "chcp 65001 >nul", " = 0", "echo 配置", "配置 = 0")
+}
+
+func TestCmdOpensWithOnlyAPath(t *testing.T) {
+	for _, entry := range os.Environ() {
+		if name, _, _ := strings.Cut(entry, "="); name != "" && !slices.Contains([]string{"PATH", "TMP"}, strings.ToUpper(name)) {
+			t.Setenv(name, "")
+			os.Unsetenv(name)
+		}
+	}
+	c := startCmd(t, nil)
+	c.expect("if defined PATHEXT if defined ComSpec if defined SystemRoot echo all", "all = 0")
+	c.expect("where cmd >nul", " = 0")
+	testkit.RealWindows(t, "has only a stub of where")
+	if got := c.run("where cmd"); !strings.Contains(strings.ToLower(got), `\system32\cmd.exe`) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestCmdAsksAQuestion(t *testing.T) {
+	c := startCmd(t, nil)
+	number := c.start("set /p A=Name: \necho [%A%]").Status.Current.Number
+	testkit.Eventually(t, "the question", func() bool { return capture.Waiting(c.status()) == capture.WaitAnswer })
+	c.send("Ada\r")
+	if got := c.result(number); got != "Name: Ada\n[Ada] = 0" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestCmdDropsTheOtherLinesOnCtrlC(t *testing.T) {
+	testkit.RealWindows(t, "ends cmd.exe on Ctrl-C")
+	c := startCmd(t, nil)
+	number := c.start("ping -n 300 127.0.0.1 >nul\necho too late").Status.Current.Number
+	testkit.Eventually(t, "the program", func() bool { return strings.Contains(strings.ToLower(c.status().Probe.Command), "ping") })
+	c.send("\x03")
+	if got := c.result(number); strings.Contains(got, "too late") || strings.HasSuffix(got, " = 0") {
+		t.Errorf("got %q", got)
+	}
 }
 
 func TestCmdExit(t *testing.T) {

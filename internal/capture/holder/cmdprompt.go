@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/porthole-mcp/porthole/internal/capture/wire"
+	"github.com/porthole-mcp/porthole/internal/platform"
 	"github.com/porthole-mcp/porthole/internal/platform/shell"
 )
 
@@ -28,6 +29,7 @@ type cmdPrompt struct {
 	typed      string // input that may still be waiting for a prompt
 	lastChange time.Time
 	timer      *time.Timer
+	judging    bool // the timer runs
 }
 
 func (p *cmdPrompt) firstLine() int64 { return p.end.line - p.height }
@@ -72,14 +74,14 @@ func (h *holder) mayBeUnmarked() bool {
 
 func (h *holder) judgePromptAfter(delay time.Duration) {
 	p := &h.cmd.prompt
-	if p.timer != nil {
+	if p.judging = true; p.timer != nil {
 		p.timer.Reset(delay)
 		return
 	}
 	p.timer = time.AfterFunc(delay, func() {
 		h.mu.Lock()
 		defer h.mu.Unlock()
-		if h.record.State == wire.Running {
+		if p.judging = false; h.record.State == wire.Running {
 			h.judgePrompt()
 		}
 	})
@@ -115,14 +117,28 @@ func (h *holder) judgePrompt() {
 func (h *holder) atCmdPrompt(at place) {
 	p, s := &h.cmd.prompt, &h.shell
 	p.marked, p.end, p.typed = false, at, ""
+	lastPrompt := s.anchor.line
 	s.anchor = at
-	if h.record.Current != nil {
+	if current := h.record.Current; current != nil {
+		closeEcho(current, lastPrompt+1)
 		h.nextStep()
 	}
 	if h.record.Current == nil {
 		s.phase, s.method, s.ready = wire.PhasePrompt, shell.MethodType, true
 		h.event()
 		h.releaseHeld()
+	}
+}
+
+// refineProbe adds what Windows cannot say. A prompt that the holder is about to use is no question.
+// And cmd.exe has no command of its own that sleeps, so if it is alone and quiet, it reads.
+func (h *holder) refineProbe(probe *wire.Probe) {
+	switch c := &h.cmd; {
+	case probe == nil || !h.isCmd() || probe.Reading == platform.ReadingNo:
+	case c.step == stepReset || c.step == stepReport || c.prompt.judging && probe.IsShell:
+		probe.Reading = platform.ReadingNo
+	case probe.IsShell && !c.echoing && h.record.Current != nil:
+		probe.Reading = platform.ReadingWatching
 	}
 }
 

@@ -68,7 +68,7 @@ func (h *holder) onMark(mark string) {
 	switch kind {
 	case shell.MarkDirectory:
 		if value != "" {
-			h.record.Cwd = value
+			h.record.Cwd = shell.NativeDir(value)
 		}
 		return
 	case shell.MarkText:

@@ -117,6 +117,7 @@ func (h *holder) reply(request wire.Request) (reply wire.Reply) {
 	}
 	reply.Status = h.status()
 	if h.record.State == wire.Running {
+		h.refineProbe(probe)
 		reply.Status.Probe, reply.Status.Ports = probe, ports
 	}
 	reply.Status.Asked = h.findCommand(request.Command)

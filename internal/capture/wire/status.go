@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"slices"
 	"time"
 
 	"github.com/porthole-mcp/porthole/internal/platform"
@@ -77,6 +78,11 @@ type Command struct {
 type LineRange struct {
 	From int64 `json:"from"`
 	To   int64 `json:"to"`
+}
+
+// IsEcho reports whether the line is in Echoes. A nil command has none.
+func (c *Command) IsEcho(line int64) bool {
+	return c != nil && slices.ContainsFunc(c.Echoes, func(r LineRange) bool { return r.From <= line && line < r.To })
 }
 
 // ByPerson marks input from a viewer.

@@ -32,7 +32,7 @@ func Environment(dir string, desktop platform.Env, extra map[string]string) (pla
 		name, value, _ := strings.Cut(entry, "=")
 		env = env.WithDefault(name, value)
 	}
-	env = restoreEnv(env).With("TERM", "xterm-256color").With("COLORTERM", "truecolor").WithDefault("PAGER", "cat")
+	env = restoreEnv(env).With("TERM", "xterm-256color").With("COLORTERM", "truecolor").WithDefault(pagerVariable(), "cat")
 	if _, set := env.Lookup("PWD"); set || os.PathSeparator == '/' {
 		env = env.With("PWD", dir)
 	}

@@ -67,3 +67,11 @@ func TestWhatAClientStrippedComesBack(t *testing.T) {
 		t.Errorf("got %q", env)
 	}
 }
+
+func TestGitBashReportsAWindowsDirectory(t *testing.T) {
+	for dir, want := range map[string]string{"/c": `C:\`, "/d/a b/c": `D:\a b\c`, "/tmp": "/tmp", "/": "/", `C:\x`: `C:\x`} {
+		if got := NativeDir(dir); got != want {
+			t.Errorf("%s gave %s", dir, got)
+		}
+	}
+}

@@ -6,7 +6,10 @@ if ($env:OS -eq 'Windows_NT') { $global:OutputEncoding = [Console]::InputEncodin
 if (-not (Get-Module PSReadLine)) { Import-Module PSReadLine -ErrorAction Ignore }
 if (-not (Get-Module PSReadLine)) { return }
 
+# Before Windows 11 24H2 a mark can overtake text that waits for the console's next frame.
+$__Porthole.Lags = $env:OS -eq 'Windows_NT' -and [Environment]::OSVersion.Version.Build -lt 26100
 function global:__PortholePrint($kind, $value) {
+    if ($__Porthole.Lags -and $kind -in 'B', 'C', 'D', 'L') { [Threading.Thread]::Sleep(40) }
     $esc = [string][char]27
     [Console]::Write($esc + ']133;' + $kind + ';' + $__Porthole.Mark + ';' + ([string]$value -replace '\p{Cc}', ' ') + $esc + '\')
 }
