@@ -16,6 +16,7 @@ import (
 // Tool is an operation as a model sees it.
 type Tool struct {
 	Name        string
+	Title       string // for people; may be empty
 	Description string
 	// The hints of MCP.
 	ReadOnly, Destructive, Idempotent, OpenWorld bool
@@ -39,8 +40,7 @@ func catalog() []Tool {
 	return slices.Concat([]Tool{
 		createOrGetTool(), runTool(), waitTool(), sendInputTool(), sendKeysTool(), getOutputTool(),
 		screenTool(), searchTool(), showTool(), listTool(), closeTool(),
-		openUITool(),
-	})
+	}, persistentTools())
 }
 
 // define completes a tool with the function that answers its decoded request.

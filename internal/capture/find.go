@@ -10,6 +10,9 @@ import (
 	"github.com/porthole-mcp/porthole/internal/capture/wire"
 )
 
+// ErrNotFound matches every *NotFoundError.
+var ErrNotFound = errors.New("terminal not found")
+
 // NotFoundError means that no terminal in the scope has that id or name.
 type NotFoundError struct {
 	Ref     string
@@ -19,6 +22,9 @@ type NotFoundError struct {
 func (e *NotFoundError) Error() string {
 	return fmt.Sprintf("Terminal %s not found. %s", Abbreviate(e.Ref), e.Alternatives())
 }
+
+// Is makes the error match ErrNotFound.
+func (*NotFoundError) Is(target error) bool { return target == ErrNotFound }
 
 // Alternatives is a sentence that lists the terminals that do exist.
 func (e *NotFoundError) Alternatives() string {

@@ -1,0 +1,219 @@
+package tools
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/porthole-mcp/porthole/internal/capture"
+	"github.com/porthole-mcp/porthole/internal/capture/history"
+	"github.com/porthole-mcp/porthole/internal/capture/wire"
+	"github.com/porthole-mcp/porthole/internal/spinner"
+)
+
+const (
+	statusChars = 500
+	guardHint   = "Page with mode head and since, or raise maxChars."
+	// A long ANIMATION_THROTTLE_MS must not run into a client's time limit.
+	maxThrottle  = 10 * time.Second
+	throttleStep = 25 * time.Millisecond
+)
+
+// ReadTerminalRequest picks lines from a terminal's output.
+type ReadTerminalRequest struct {
+	TerminalID   string `json:"terminalId"`
+	Since        *int64 `json:"since,omitempty" desc:"Line to start from: a returned cursor"`
+	MaxLines     int64  `json:"maxLines,omitempty" desc:"For full, default 1000"`
+	Mode         string `json:"mode,omitempty" enum:"full,head,tail,head-tail" desc:"head pages with nothing lost"`
+	HeadLines    int64  `json:"headLines,omitempty" desc:"Default 50"`
+	TailLines    int64  `json:"tailLines,omitempty" desc:"Default 50"`
+	StripSpinner *bool  `json:"stripSpinner,omitempty" desc:"Collapse spinner frames"`
+	Raw          bool   `json:"raw,omitempty" desc:"The byte stream; since counts bytes"`
+	CleanANSI    *bool  `json:"cleanAnsi,omitempty" desc:"For raw, default true"`
+	MaxChars     int    `json:"maxChars,omitempty"`
+}
+
+// TerminalRead is output, and where to go on reading.
+type TerminalRead struct {
+	TerminalID       string     `json:"terminalId"`
+	Output           string     `json:"output"`
+	TotalLines       int64      `json:"totalLines"` // the number of the first unfinished line
+	HasMore          bool       `json:"hasMore"`
+	Since            int64      `json:"since"`  // the same as Cursor
+	Cursor           int64      `json:"cursor"` // for the next read's Since
+	LineRange        LineRange  `json:"lineRange"`
+	EstimatedTokens  int64      `json:"estimatedTokens"` // of Output
+	Truncated        bool       `json:"truncated"`       // lines or characters were left out
+	SpinnerCompacted bool       `json:"spinnerCompacted"`
+	LinesSkipped     int64      `json:"linesSkipped,omitempty"` // kept, but the cursor has passed over them
+	LinesDropped     int64      `json:"linesDropped,omitempty"` // asked for, but no longer kept
+	CharsOmitted     int64      `json:"charsOmitted,omitempty"` // by the size guard
+	Stats            *ReadStats `json:"stats,omitempty"`        // not in full mode, and not for raw
+	Status           ReadStatus `json:"status"`
+	Note             string     `json:"note,omitempty"`
+
+	omitted       int64 // lines that the mode left out
+	raw           bool
+	originalChars int // before the size guard
+}
+
+// LineRange is the lines from Start up to, and without, End. A raw read's counts bytes.
+type LineRange struct {
+	Start int64 `json:"start"`
+	End   int64 `json:"end"`
+}
+
+// ReadStats measures the lines that a mode chose from, up to MAX_BUFFER_SIZE of them.
+type ReadStats struct {
+	TotalBytes      int64 `json:"totalBytes"`
+	EstimatedTokens int64 `json:"estimatedTokens"`
+	LinesShown      int64 `json:"linesShown"`
+	LinesOmitted    int64 `json:"linesOmitted"`
+}
+
+// ReadStatus is what the shell is doing. Commands are the shell's own, never input to a program.
+type ReadStatus struct {
+	IsRunning      bool         `json:"isRunning"`
+	HasPrompt      bool         `json:"hasPrompt"`
+	PendingCommand *ReadCommand `json:"pendingCommand"`
+	LastCommand    *ReadCommand `json:"lastCommand"`
+	PromptLine     *string      `json:"promptLine"`
+	LastActivity   string       `json:"lastActivity"`
+}
+
+// ReadCommand is a command line that the shell took.
+type ReadCommand struct {
+	Command     string  `json:"command"`
+	StartedAt   string  `json:"startedAt"`
+	CompletedAt *string `json:"completedAt"`
+	ExitCode    *int    `json:"exitCode,omitempty"`
+}
+
+// ReadTerminal returns output as a person saw it, or with Raw as the program wrote it. Following
+// Cursor in head mode gives each finished line once. Without MaxChars, the limit is 8 million characters.
+func (s *Service) ReadTerminal(ctx context.Context, request ReadTerminalRequest) (TerminalRead, error) {
+	t, err := s.find(request.TerminalID, request)
+	if err != nil {
+		return TerminalRead{}, err
+	}
+	if !request.Raw {
+		return s.readText(ctx, t, request)
+	}
+	read, err := s.readRaw(ctx, t, request)
+	if _, ended := errors.AsType[*capture.EndedError](err); ended {
+		return s.readInPlaceOfRaw(ctx, t, request)
+	}
+	return read, err
+}
+
+func (r ReadTerminalRequest) since() int64 {
+	if r.Since == nil {
+		return 0
+	}
+	return *r.Since
+}
+
+func (s *Service) readText(ctx context.Context, t *capture.Terminal, request ReadTerminalRequest) (TerminalRead, error) {
+	compact := s.settings.CompactAnimations
+	if request.StripSpinner != nil {
+		compact = *request.StripSpinner
+	}
+	transcript, status, err := s.steadyTranscript(ctx, t, request.since(), compact)
+	if err != nil {
+		return TerminalRead{}, err
+	}
+	window, end := int64(s.settings.MaxBufferLines), transcript.End()
+	kept := max(request.since(), transcript.First())
+	p := &picker{scan: transcript.Scan, from: kept, end: end, window: window, compact: compact, clip: clipLine, guard: newGuard(request.MaxChars)}
+	if request.Since == nil {
+		p.from = max(kept, end-window)
+	}
+	if err := p.pick(request, defaultReadLines); err != nil {
+		return TerminalRead{}, err
+	}
+	if status.FullScreen && status.State == wire.Running && p.next >= end {
+		p.addScreen(screenText(ctx, t, maxOutput))
+	}
+	read := p.result(t.ID, readStatus(ctx, t, status))
+	read.TotalLines, read.Cursor = status.Line, min(p.next, status.Line)
+	read.Since, read.LinesDropped = read.Cursor, p.missing+max(min(kept, status.Line)-request.since(), 0)
+	read.LinesSkipped += p.from - kept
+	read.HasMore = read.HasMore && (p.next <= status.Line || p.next >= end) || read.LinesDropped > 0 && request.since() > 0
+	if read.Note = sentences(read.losses(), status.Warning); status.State != wire.Running {
+		read.Note = sentences(read.Note, "The terminal has ended: "+capture.Fate(status.Record)+".")
+	}
+	if request.Mode != "" && request.Mode != modeFull {
+		read.Stats = &ReadStats{LinesShown: p.shown, LinesOmitted: p.omitted}
+		read.Stats.TotalBytes, read.Stats.EstimatedTokens, err = measure(p.scan, p.from, min(end, p.from+window))
+	}
+	return read, err
+}
+
+func (r TerminalRead) losses() (note string) {
+	if r.LinesDropped > 0 {
+		note = fmt.Sprintf("%d lines are no longer kept.", r.LinesDropped)
+	}
+	if r.LinesSkipped > 0 {
+		note = sentences(note, fmt.Sprintf("%d lines were skipped; mode head with since pages through them.", r.LinesSkipped))
+	}
+	if r.CharsOmitted > 0 {
+		note = sentences(note, "The output was cut to fit. "+guardHint)
+	}
+	return note
+}
+
+// steadyTranscript gives a spinner on the last line ANIMATION_THROTTLE_MS to make way for a result.
+func (s *Service) steadyTranscript(ctx context.Context, t *capture.Terminal, from int64, patient bool) (*history.Transcript, wire.Status, error) {
+	deadline := time.Now().Add(min(s.settings.AnimationThrottle, maxThrottle))
+	for {
+		transcript, status, err := t.Transcript(ctx, from)
+		left := time.Until(deadline)
+		if err != nil || !patient || left <= 0 || status.State != wire.Running || !endsInSpinner(transcript) {
+			return transcript, status, err
+		}
+		if _, err := t.Watch(ctx, status, false, min(left, throttleStep)); err != nil {
+			return nil, status, err
+		}
+	}
+}
+
+func endsInSpinner(transcript *history.Transcript) (spins bool) {
+	_ = transcript.Scan(transcript.End()-1, history.All, func(_ int64, line []byte) bool { // the read itself reports an error
+		spins = spinner.IsFrame(line)
+		return false
+	})
+	return spins
+}
+
+func readStatus(ctx context.Context, t *capture.Terminal, status wire.Status) ReadStatus {
+	read := ReadStatus{LastActivity: timestamp(status.LastActivity), LastCommand: readCommand(status.Last)}
+	if status.State != wire.Running {
+		return read
+	}
+	read.PendingCommand = readCommand(status.Current)
+	read.IsRunning = status.Current != nil || status.Unsettled || status.Queued > 0
+	read.HasPrompt = status.Phase == wire.PhasePrompt && !read.IsRunning
+	if status.Phase == wire.PhaseUnknown { // a shell without marks: only the system can tell
+		if probed, err := t.Probe(ctx, false); err == nil && probed.Probe != nil {
+			read.IsRunning = !probed.Probe.IsShell
+			read.HasPrompt = probed.Probe.IsShell && capture.Waiting(probed) == capture.WaitCommand
+		}
+	}
+	if read.HasPrompt {
+		read.PromptLine = new(strings.TrimSpace(status.BeforeCursor))
+	}
+	return read
+}
+
+func readCommand(command *wire.Command) *ReadCommand {
+	if command == nil {
+		return nil
+	}
+	read := &ReadCommand{Command: abbreviate(command.Text, statusChars), StartedAt: timestamp(command.Started), ExitCode: command.ExitCode}
+	if !command.Ended.IsZero() {
+		read.CompletedAt = new(timestamp(command.Ended))
+	}
+	return read
+}
