@@ -52,6 +52,8 @@ func NewHandler(service *tools.Service) (http.Handler, error) {
 
 	private := mux.NewRouter()
 	p.mount(private)
+	mountREST(private, service)
+	private.HandleFunc("/", serveIndex).Methods(http.MethodGet, http.MethodHead)
 
 	return guard.SameOrigin(publicRoutes(files, p, private, guard.Authenticated(private))), nil
 }
