@@ -40,7 +40,7 @@ func catalog() []Tool {
 	return slices.Concat([]Tool{
 		createOrGetTool(), runTool(), waitTool(), sendInputTool(), sendKeysTool(), getOutputTool(),
 		screenTool(), searchTool(), showTool(), listTool(), closeTool(),
-	}, persistentTools())
+	}, persistentTools(), []Tool{openUITool()})
 }
 
 // define completes a tool with the function that answers its decoded request.
