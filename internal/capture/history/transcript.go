@@ -36,7 +36,7 @@ func Stored(dir string) (*Transcript, error) {
 	}
 	t := &Transcript{dir: dir}
 	data, _ := platform.ReadShared(filepath.Join(dir, checkpointFile))
-	if json.Unmarshal(data, &t.view) != nil || t.view.Line < 0 || t.view.Size < 0 {
+	if json.Unmarshal(data, &t.view) != nil || !plausible(t.view) {
 		t.view = wire.View{Segment: -1}
 	}
 	t.view.Whole = false
@@ -47,10 +47,14 @@ func Stored(dir string) (*Transcript, error) {
 	text, err := t.read(last, 0, maxRead, nil)
 	// After a crash the segments can be ahead of the checkpoint.
 	if end := last + countLines(text); end >= t.End() && (last != t.view.Segment || int64(len(text)) > t.view.Size) {
-		whole := bytes.LastIndexByte(text, '\n') + 1
+		whole := len(wholeLines(text))
 		t.view = wire.View{Line: end, Text: strings.ToValidUTF8(string(text[whole:]), ""), Segment: last, Size: int64(whole)}
 	}
 	return t, err
+}
+
+func plausible(view wire.View) bool {
+	return view.Size >= 0 && view.Segment <= view.Line && view.Line >= 0 && view.Line < All/2
 }
 
 // First returns the number of the oldest line kept.
@@ -106,10 +110,11 @@ func (t *Transcript) Blocks(from int64, visit func(first int64, block []byte) bo
 		if err != nil {
 			return err
 		}
-		if whole := bytes.LastIndexByte(text, '\n') + 1; first+countLines(text) == t.view.Line {
-			text, opening = text[:whole], text[whole:]
+		whole := wholeLines(text)
+		if first+countLines(text) == t.view.Line {
+			opening = text[len(whole):]
 		}
-		if !emit(first, text) {
+		if !emit(first, whole) {
 			return nil
 		}
 	}
@@ -138,7 +143,7 @@ func (t *Transcript) olderSegments(from int64, emit func(int64, []byte) bool) (m
 		if i+1 < len(segments) {
 			next = min(next, segments[i+1])
 		}
-		if !emit(segments[i], firstLines(text, next-segments[i])) {
+		if !emit(segments[i], wholeLines(firstLines(text, next-segments[i]))) {
 			return false, nil
 		}
 	}
@@ -147,6 +152,9 @@ func (t *Transcript) olderSegments(from int64, emit func(int64, []byte) bool) (m
 
 // firstLines cuts a damaged file off where the next one's numbers begin.
 func firstLines(text []byte, n int64) []byte { return text[:len(text)-len(skipLines(text, n))] }
+
+// wholeLines leaves out a line whose end is missing.
+func wholeLines(text []byte) []byte { return text[:bytes.LastIndexByte(text, '\n')+1] }
 
 // lastSegment reads as much of the newest segment's end as holds the line.
 func (t *Transcript) lastSegment(from int64) (first int64, text []byte, err error) {
@@ -184,6 +192,10 @@ func (t *Transcript) read(segment, offset, most int64, buf []byte) ([]byte, erro
 	n, err := file.ReadAt(buf, offset)
 	if errors.Is(err, io.EOF) {
 		err = nil
+	}
+	// A power cut can leave a hole of zeros, after which the lines cannot be counted.
+	if hole := bytes.IndexByte(buf[:n], 0); hole >= 0 {
+		n = hole
 	}
 	return buf[:n], err
 }

@@ -24,6 +24,7 @@ type Writer struct {
 	dir         string
 	limit       int64
 	memoryLines int64
+	writeAt     func(*os.File, []byte, int64) (int, error)
 
 	segments []segment
 	onDisk   int64
@@ -39,7 +40,7 @@ type Writer struct {
 
 // NewWriter keeps up to limit bytes in the directory; with 0, it keeps memoryLines lines in memory.
 func NewWriter(dir string, limit int64, memoryLines int) *Writer {
-	return &Writer{dir: dir, limit: limit, memoryLines: int64(memoryLines), flushAt: flushSize}
+	return &Writer{dir: dir, limit: limit, memoryLines: int64(memoryLines), writeAt: (*os.File).WriteAt, flushAt: flushSize}
 }
 
 // Append adds text that has left the screen.
@@ -77,8 +78,8 @@ func (w *Writer) writePending() error {
 				text, full = text[:int(room)+end+1], true
 			}
 		}
-		if _, err := w.file.WriteAt(text, last.size); err != nil {
-			_ = w.file.Truncate(last.size)
+		if _, err := w.writeAt(w.file, text, last.size); err != nil {
+			w.undoWrite()
 			return err
 		}
 		last.size += int64(len(text))
@@ -99,6 +100,17 @@ func (w *Writer) startSegment() error {
 		w.file, w.segments = file, append(w.segments, segment{first: w.pendingLine})
 	}
 	return err
+}
+
+// undoWrite takes back the part of a failed write that reached the disk, and a segment made for it.
+func (w *Writer) undoWrite() {
+	last := w.segments[len(w.segments)-1]
+	_ = w.file.Truncate(last.size)
+	if last.size == 0 {
+		w.Close()
+		_ = os.Remove(segmentPath(w.dir, last.first))
+		w.segments = w.segments[:len(w.segments)-1]
+	}
 }
 
 func (w *Writer) consume(n int) {
