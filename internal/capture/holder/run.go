@@ -35,7 +35,7 @@ func (h *holder) busy() wire.Busy {
 		return wire.BusySettling
 	case s.method != shell.MethodEval && h.pty.Mode().Canonical && time.Since(s.changed) < holdForPrompt:
 		return wire.BusySettling // the line editor has yet to take the terminal
-	case s.touched && s.halfLine && s.method != shell.MethodKey:
+	case s.touched && s.halfLine && !s.method.ChecksLine():
 		// Two spaces after the cursor lead to a right-hand prompt, not to typed text.
 		if at, after := h.cursorPlace(); at != s.anchor || after != "" && !strings.HasPrefix(after, "  ") {
 			return wire.BusyTyped
@@ -58,6 +58,9 @@ func (h *holder) runCommand(command, by string) (wire.Busy, error) {
 		if err := os.WriteFile(filepath.Join(h.spec.Dir, shell.CommandFile), []byte(command), 0o600); err != nil {
 			return "", fmt.Errorf("nothing was sent: %w; make room there, or type the command with terminal_send_input", err)
 		}
+	}
+	if last := h.record.Last; strings.HasPrefix(keys, shell.BashKey) && last != nil && last.EndBytes > 0 && last.EndLine == h.term.Line() && h.pty.Mode().Known {
+		h.feed([]byte("\r\n")) // the key redraws the prompt's row, which starts with the last command's output
 	}
 	s.followed = false
 	h.openCommand(command, by)

@@ -26,6 +26,7 @@ type Method string
 const (
 	MethodPaste Method = "paste" // as a bracketed paste
 	MethodKey   Method = "key"   // a key makes its line editor load CommandFile
+	MethodChar  Method = "char"  // the same with a character, as .NET takes a key's sequence for a cursor report
 	MethodEval  Method = "eval"  // EvalLine makes it run CommandFile; it has no mark for the start
 )
 
@@ -38,19 +39,25 @@ const (
 	// Another line editor answers it with a beep at most.
 	BashKey = "\x18\x1e"
 
-	loadKey = "\x1b[24;6~" // Ctrl+Shift+F12
+	loadKey  = "\x1b[24;6~" // Ctrl+Shift+F12
+	loadChar = "\uf8f0"     // private use
 )
+
+// ChecksLine reports whether the shell itself refuses a command when there is text at its prompt.
+func (m Method) ChecksLine() bool { return m == MethodKey || m == MethodChar }
 
 // Submit returns what to type to run a command, and whether it must first be put in CommandFile.
 func Submit(method Method, command string) (keys string, needsFile bool) {
 	switch method {
 	case MethodPaste:
-		if strings.ContainsAny(command, "!^") {
+		if strings.Contains(command, "!") || strings.Contains("\n"+command, "\n^") {
 			keys = BashKey
 		}
 		return keys + Paste(command) + "\r", false
 	case MethodKey:
 		return loadKey, true
+	case MethodChar:
+		return loadChar, true
 	}
 	return EvalLine + "\r", true
 }

@@ -46,7 +46,7 @@ function global:PSConsoleHostReadLine {
     $ok = $global:?
     __PortholeDone L $ok
     __PortholeWrapPrompt
-    __PortholePrint B key
+    __PortholePrint B char
     if (-not $ok) { Write-Error '' -ErrorAction Ignore }
     $line = [string](& $__Porthole.ReadLine)
     $__Porthole.Reported = $false
@@ -60,7 +60,7 @@ function global:PSConsoleHostReadLine {
     if (-not $ok) { Write-Error '' -ErrorAction Ignore }
     $line
 }
-Set-PSReadLineKeyHandler -Chord Ctrl+Shift+F12 -ScriptBlock {
+Set-PSReadLineKeyHandler -Chord ([string][char]0xF8F0) -ScriptBlock {
     $line = $null; $cursor = $null
     [Microsoft.PowerShell.PSConsoleReadLine]::GetBufferState([ref]$line, [ref]$cursor)
     if ($line) { __PortholePrint R; return }

@@ -1,0 +1,338 @@
+//go:build unix
+
+package tools_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"net"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/porthole-mcp/porthole/internal/testkit"
+	"github.com/porthole-mcp/porthole/tools"
+)
+
+// dialect is one shell's spelling of what the cases need.
+type dialect struct {
+	name     string
+	starship string
+	setVar   string // sets A to 1
+	getVar   string
+	replace  string // replaces the prompt and its hooks
+	bang     string // prints a!b
+	heredoc  func(command, text string) string
+	secret   string // asks "Clave: "
+	question string // asks "Go? [y/N] " and prints the answer
+}
+
+func posixHeredoc(command, text string) string { return command + " <<'E'\n" + text + "\nE" }
+
+var dialects = []dialect{
+	{
+		name: "bash", starship: `eval "$(starship init bash)"`, setVar: "export A=1", getVar: "$A",
+		replace: "unset PROMPT_COMMAND; PS0=; PS1='new$ '", bang: `echo "a!b"`, heredoc: posixHeredoc,
+		secret: "read -rsp 'Clave: ' p", question: `read -p 'Go? [y/N] ' a; echo "<$a>"`,
+	},
+	{
+		name: "zsh", starship: `eval "$(starship init zsh)"`, setVar: "export A=1", getVar: "$A",
+		replace: "precmd_functions=(); preexec_functions=(); PROMPT='new%% '", bang: `echo "a!b"`, heredoc: posixHeredoc,
+		secret: "read -rs 'p?Clave: '", question: `read 'a?Go? [y/N] '; echo "<$a>"`,
+	},
+	{
+		name: "fish", starship: "starship init fish | source", setVar: "set -x A 1", getVar: "$A",
+		replace: "function fish_prompt; echo 'new> '; end", bang: `echo "a!b"`,
+		heredoc: func(command, text string) string { return "echo '" + text + "' | " + command },
+		secret:  "read -s -P 'Clave: ' p", question: `read -P 'Go? [y/N] ' a; echo "<$a>"`,
+	},
+	{
+		name: "dash", setVar: "export A=1", getVar: "$A", replace: "PS1='new$ '", bang: `echo "a!b"`, heredoc: posixHeredoc,
+		secret: "stty -echo; read -rp 'Clave: ' p; stty echo", question: `read -p 'Go? [y/N] ' a; echo "<$a>"`,
+	},
+	{
+		name: "pwsh", starship: "Invoke-Expression (&starship init powershell)", setVar: "$env:A = 1", getVar: "$env:A",
+		replace: "function prompt { 'new> ' }", bang: `echo "a!b"`,
+		heredoc: func(command, text string) string { return "@'\n" + text + "\n'@ | " + command },
+		secret:  "$p = Read-Host -AsSecureString Clave", question: `$a = Read-Host 'Go? [y/N] '; echo "<$a>"`,
+	},
+}
+
+// eachShell runs a test in every shell, with a plain prompt and with starship.
+func eachShell(t *testing.T, test func(t *testing.T, start func(*testing.T) *term, d dialect)) {
+	for _, d := range dialects {
+		for prompt, rc := range map[string]string{"plain": "", "starship": d.starship} {
+			if prompt == "starship" && rc == "" {
+				continue
+			}
+			t.Run(d.name+"-"+prompt, func(t *testing.T) {
+				t.Parallel()
+				if rc != "" {
+					testkit.Program(t, "starship")
+				}
+				test(t, func(t *testing.T) *term { return startShell(t, d.name, rc) }, d)
+			})
+		}
+	}
+}
+
+func numbers(from, to int) string {
+	var lines []string
+	for n := from; n <= to; n++ {
+		lines = append(lines, fmt.Sprint(n))
+	}
+	return strings.Join(lines, "\n")
+}
+
+func freePort(t *testing.T) int {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer listener.Close()
+	return listener.Addr().(*net.TCPAddr).Port
+}
+
+// needsReadProbe marks what only Linux can tell: that a silent program reads the terminal.
+func needsReadProbe(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux says what a process sleeps on")
+	}
+}
+
+var commandCases = []struct {
+	name string
+	test func(x *term, d dialect)
+}{
+	{"output alone", func(x *term, _ dialect) {
+		x.expect("echo ok", "ok", 0)
+		x.expect("printf abc", "abc", 0)
+		x.expect(`printf 'a\n\nb\n'`, "a\n\nb", 0)
+		x.expect("sh -c 'exit 7'", "", 7)
+		x.expect("echo 配置 👩‍💻 | cat | head -1 | cut -c1-6", "配置", 0)
+	}},
+	{"two hundred in a row", func(x *term, _ dialect) {
+		for range 200 {
+			x.expect("echo a && echo b", "a\nb", 0)
+		}
+	}},
+	{"state is kept", func(x *term, d dialect) {
+		dir := filepath.Join(x.home, "a dir")
+		x.must(os.Mkdir(dir, 0o700))
+		x.expect("cd 'a dir'; "+d.setVar, "", 0)
+		if got := x.expect(`echo "`+d.getVar+` $PWD"`, "1 "+dir, 0); got.Cwd != dir {
+			x.Fatalf("cwd is %q, want %q", got.Cwd, dir)
+		}
+		x.expect("cd ..", "", 0)
+	}},
+	{"several lines are one result", func(x *term, d dialect) {
+		x.expect(d.heredoc("cat", "one")+"\nsleep 1\necho two; false", "one\ntwo", 1)
+	}},
+	{"heredocs arrive as written", func(x *term, d dialect) {
+		for _, text := range []string{"all:\n\tgo build $(X) !! `y`", numbers(1, 200), strings.Repeat("0123456789 ", 10_000) + "."} {
+			x.expect(d.heredoc("sh -c 'cat >Makefile'", text), "", 0)
+			if got, _ := os.ReadFile(filepath.Join(x.home, "Makefile")); string(got) != text+"\n" {
+				x.Fatalf("wrote %d bytes, %.80q, for %d, %.80q", len(got), got, len(text)+1, text)
+			}
+		}
+	}},
+	{"no history expansion", func(x *term, d dialect) {
+		x.expect("printf kept", "kept", 0)
+		x.expect(d.bang, "a!b", 0)
+		if !slices.ContainsFunc(strings.Split(x.text(), "\n"), func(line string) bool { return strings.HasPrefix(line, "kept") }) {
+			x.Fatal("the output before it was erased")
+		}
+	}},
+	{"unclosed quote", func(x *term, _ dialect) {
+		if o := x.run(`echo "abc`); o.State == tools.StateNeedsInput {
+			x.state(x.run("echo on top"), tools.StateBusy)
+			x.interrupt()
+		} else if o.State != tools.StateFinished || o.ExitCode == nil || *o.ExitCode == 0 {
+			x.Fatalf("want a question or a syntax error, got %s", o)
+		}
+		x.expect("echo ok", "ok", 0)
+	}},
+	{"syntax error", func(x *term, _ dialect) {
+		if o := x.state(x.run("echo )"), tools.StateFinished); o.Output == "" || o.ExitCode != nil && *o.ExitCode == 0 {
+			x.Fatalf("want the shell's complaint, got %s", o)
+		}
+		x.expect("echo ok", "ok", 0)
+	}},
+	{"a background job lives", func(x *term, _ dialect) {
+		if o := x.state(x.run("sh -c 'until test -e go; do sleep 0.1; done; touch lived' &"), tools.StateFinished); *o.ExitCode != 0 {
+			x.Fatal(o)
+		}
+		x.state(x.run("touch go"), tools.StateFinished)
+		testkit.Eventually(x, "the job", func() bool { _, err := os.Stat(filepath.Join(x.home, "lived")); return err == nil })
+		x.state(x.run("sleep 0.3"), tools.StateFinished) // takes the shell's notice of the job's end
+	}},
+	{"a pattern never matches the echo", func(x *term, _ dialect) {
+		o := x.runWith(tools.RunRequest{Command: "sleep 1; echo READY; sleep 300", WaitFor: "READY"})
+		if x.state(o, tools.StateMatched); o.Output != "READY" || o.ExitCode != nil {
+			x.Fatal(o)
+		}
+		x.state(x.run("echo no"), tools.StateBusy)
+		x.interrupt()
+	}},
+	{"a server dies before its port opens", func(x *term, _ dialect) {
+		x.finished(x.runWith(tools.RunRequest{Command: "sh -c 'echo broken; exit 1'", WaitForPort: freePort(x.T)}), "broken", 1)
+	}},
+	{"git log needs no pager", func(x *term, _ dialect) {
+		testkit.Program(x, "git")
+		writeFile(x.T, filepath.Join(x.home, "repo.sh"), `git init -q repo && for i in $(seq 200); do
+			printf 'commit refs/heads/t\ncommitter T <t@example.com> %d +0000\ndata <<E\n%d\nE\n' $i $((201-i)); done | git -C repo fast-import --quiet`)
+		x.state(x.run("sh repo.sh"), tools.StateFinished)
+		x.expect("git -C repo log --format=%s t", numbers(1, 200), 0)
+	}},
+	{"a pager", func(x *term, _ dialect) {
+		testkit.Program(x, "less")
+		x.state(x.run("seq 500 | less"), tools.StateNeedsInput, "1\n2\n3\n")
+		x.press("", "q")
+		x.finished(x.wait(tools.WaitRequest{}), "", 0)
+	}},
+	{"a password", func(x *term, d dialect) {
+		if o := x.state(x.run(d.secret), tools.StateNeedsInput, "Clave:"); !o.Secret {
+			x.Fatalf("not called secret: %s", o)
+		}
+		_, err := x.service.Show(x.Context(), tools.ShowRequest{SessionID: x.id, Message: "Type the key"})
+		x.must(err)
+		x.person()("hunter2\r")
+		o := x.state(x.wait(tools.WaitRequest{}), tools.StateFinished)
+		x.lacks(o.String()+x.text()+x.stored(), "hunter2")
+	}},
+	{"a question", func(x *term, d dialect) {
+		if o := x.state(x.run(d.question), tools.StateNeedsInput, "Go? [y/N]"); o.Secret {
+			x.Fatalf("called secret: %s", o)
+		}
+		x.state(x.run("echo no"), tools.StateBusy)
+		x.send("y")
+		x.state(x.wait(tools.WaitRequest{}), tools.StateFinished, "<y>")
+	}},
+	{"no false alarm", func(x *term, _ dialect) {
+		x.expect("printf 'Step: '; sleep 3", "Step:", 0)
+	}},
+	{"a half-typed line", func(x *term, _ dialect) {
+		typeKeys := x.person()
+		x.awaitPrompt()
+		typeKeys("foo")
+		x.awaitScreen("foo")
+		x.state(x.run("pwd"), tools.StateBusy)
+		x.lacks(x.text(), "foopwd")
+		typeKeys("\x7f\x7f\x7f")
+		testkit.Eventually(x, "a free prompt", func() bool { return x.run("echo ok").Output == "ok" })
+	}},
+	{"a person's commands are tracked", func(x *term, _ dialect) {
+		typeKeys := x.person()
+		x.awaitPrompt()
+		typeKeys("sh -c 'exit 5'\r")
+		testkit.Eventually(x, "the command in the history", func() bool {
+			commands, err := x.service.History(x.Context(), x.id)
+			x.must(err)
+			last := commands[len(commands)-1]
+			return last.By == "person" && last.Command == "sh -c 'exit 5'" && last.ExitCode != nil && *last.ExitCode == 5
+		})
+	}},
+	{"a REPL", func(x *term, _ dialect) {
+		testkit.Program(x, "python3")
+		x.state(x.run("python3"), tools.StateNeedsInput, ">>>")
+		if o := x.state(x.run("6*7"), tools.StateFinished); o.Output != "42" || o.ExitCode != nil || !strings.Contains(o.Detail, "no exit code") {
+			x.Fatal(o)
+		}
+		x.finished(x.run("exit(4)"), "", 4)
+	}},
+	{"the time limit", func(x *term, _ dialect) {
+		x.state(x.runWith(tools.RunRequest{Command: "echo first; sh -c 'until test -e end; do sleep 0.1; done'; echo done", WaitFor: "first"}), tools.StateMatched)
+		x.has(x.state(x.wait(tools.WaitRequest{TimeoutMS: 200}), tools.StateRunning).Detail, "terminal_wait")
+		writeFile(x.T, filepath.Join(x.home, "end"), "")
+		x.finished(x.wait(tools.WaitRequest{}), "done", 0)
+	}},
+	{"long output", func(x *term, _ dialect) {
+		for _, command := range []string{"seq 200000", `sh -c 'printf 1; head -c 1000000 /dev/zero | tr "\0" x; echo 200000'`} {
+			o := x.state(x.run(command), tools.StateFinished, "left out")
+			if len(o.String()) > 10_000 || !strings.HasPrefix(o.Output, "1") || !strings.HasSuffix(o.Output, "200000") {
+				x.Fatalf("want head and tail under 10 KB, got %d bytes: %.200s", len(o.String()), o)
+			}
+		}
+	}},
+	{"forged marks", func(x *term, _ dialect) {
+		writeFile(x.T, filepath.Join(x.home, "recording"), "\x1b]133;D;0\a\x1b]133;D;AAAAAAAAAAAAAAAA;0\x1b\\\x1b]133;A\a\x1b]133;B\aone\n")
+		x.expect("cat recording; sleep 0.3; echo two; false", "one\ntwo", 1)
+	}},
+	{"binary output", func(x *term, _ dialect) {
+		x.state(x.run("head -c 100000 /dev/urandom"), tools.StateFinished)
+		x.expect("echo ok", "ok", 0)
+	}},
+	{"two clients at once", func(x *term, _ dialect) {
+		outcomes := make(chan tools.Outcome, 2)
+		var clients sync.WaitGroup
+		for range 2 {
+			clients.Go(func() {
+				o, _ := x.service.Client("other").Run(x.Context(), tools.RunRequest{
+					SessionID: x.id, Command: "sh -c 'until test -e both; do sleep 0.1; done'; echo ran", TimeoutMS: patienceMS,
+				})
+				outcomes <- o
+			})
+		}
+		x.state(<-outcomes, tools.StateBusy)
+		writeFile(x.T, filepath.Join(x.home, "both"), "")
+		x.finished(<-outcomes, "ran", 0)
+		clients.Wait()
+	}},
+	{"replaced hooks", func(x *term, d dialect) {
+		x.state(x.run(d.replace), tools.StateFinished)
+		x.expect("sh -c 'exit 3'", "", 3)
+		x.awaitScreen("new")
+	}},
+	{"the shell ends", func(x *term, _ dialect) {
+		if o := x.state(x.run("echo bye; exit 3"), tools.StateClosed, "bye"); o.ExitCode == nil || *o.ExitCode != 3 {
+			x.Fatal(o)
+		}
+		x.has(x.text(), "bye")
+	}},
+}
+
+// The cases share one terminal, so each also shows that the one before left it usable.
+func TestCommands(t *testing.T) {
+	eachShell(t, func(t *testing.T, start func(*testing.T) *term, d dialect) {
+		x := start(t)
+		x.expect("echo ok", "ok", 0)
+		for _, c := range commandCases {
+			if !t.Run(c.name, func(t *testing.T) { c.test(x.in(t), d) }) {
+				t.Logf("its last lines:\n%s", x.read(tools.GetOutputRequest{Lines: new(12), MaxChars: 1500}).Output)
+				x = start(t)
+				x.expect("echo ok", "ok", 0)
+			}
+		}
+	})
+}
+
+func TestSeededCommands(t *testing.T) {
+	eachShell(t, func(t *testing.T, start func(*testing.T) *term, d dialect) {
+		count := 100
+		if os.Getenv("PORTHOLE_STRESS") != "" && !strings.Contains(t.Name(), "starship") || strings.HasSuffix(t.Name(), "bash-plain") {
+			count = 10_000
+		}
+		x, random := start(t), rand.New(rand.NewPCG(5, 5))
+		for range count {
+			word := strings.Repeat([]string{"w", "é", "字", "a!b", "x y"}[random.IntN(5)], 1+random.IntN(100))
+			switch n := random.IntN(120); random.IntN(6) {
+			case 0:
+				x.expect("echo '"+word+"'", word, 0)
+			case 1:
+				x.expect("printf %s '"+word+"'", word, 0)
+			case 2:
+				x.expect(fmt.Sprintf("sh -c 'echo %s >&2; exit %d'", word, n), word, n)
+			case 3:
+				x.expect(fmt.Sprint("seq ", n+1), numbers(1, n+1), 0)
+			case 4:
+				x.expect("echo one\necho '"+word+"'\nfalse", "one\n"+word, 1)
+			case 5:
+				x.expect(d.heredoc("cat", word+"\tend"), word+"\tend", 0)
+			}
+		}
+	})
+}
