@@ -302,9 +302,7 @@ func TestCommands(t *testing.T) {
 		x.expect("echo ok", "ok", 0)
 		for _, c := range commandCases {
 			if !t.Run(c.name, func(t *testing.T) { c.test(x.in(t), d) }) {
-				t.Logf("its last lines:\n%s", x.read(tools.GetOutputRequest{Lines: new(12), MaxChars: 1500}).Output)
-				x = start(t)
-				x.expect("echo ok", "ok", 0)
+				return
 			}
 		}
 	})

@@ -16,7 +16,7 @@ import (
 	"github.com/porthole-mcp/porthole/tools"
 )
 
-var patienceMS = 8000
+var patienceMS = int(testkit.Patience.Milliseconds())
 
 // term is a real shell, with a home of its own, in a private registry.
 type term struct {
@@ -78,7 +78,7 @@ func startShell(t *testing.T, shell, rc string) *term {
 	_ = os.MkdirAll(filepath.Join(x.home, ".cache/fish/generated_completions"), 0o700)
 	t.Cleanup(func() {
 		if t.Failed() {
-			out, _ := x.service.GetOutput(context.Background(), tools.GetOutputRequest{SessionID: x.id, Lines: new(40), MaxChars: 4000})
+			out, _ := x.service.GetOutput(context.Background(), tools.GetOutputRequest{SessionID: x.id, Lines: new(12), MaxChars: 800})
 			t.Logf("the terminal's last lines:\n%s", out.Output)
 		}
 		_ = x.service.Close(context.Background(), tools.CloseRequest{SessionID: x.id})

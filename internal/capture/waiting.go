@@ -40,7 +40,7 @@ func Waiting(s wire.Status) Wait {
 	kind := WaitAnswer
 	switch {
 	case s.FullScreen:
-	case hidden || asksSecret(text) && !p.Echo:
+	case hidden || !p.Echo && (asksSecret(text) || p.IsShell && readsSecret(s.Current)):
 		kind = WaitSecret
 	case isPrompt(s.BeforeCursor) && (s.Current == nil || s.Current.Begun):
 		kind = WaitCommand
@@ -75,8 +75,16 @@ func containsAny(text string, parts ...string) bool {
 	return false
 }
 
+// asksSecret is for programs that read key by key, whose echo is off whatever they ask.
 func asksSecret(text string) bool {
-	return strings.HasSuffix(text, ":") && containsAny(text, "password", "passphrase", "passcode")
+	return strings.ContainsAny(text[max(len(text)-3, 0):], ":：›") &&
+		containsAny(text, "password", "passphrase", "passcode", "passwort", "contraseña", "mot de passe", "senha", "пароль", "密码", "密碼", "パスワード")
+}
+
+// readsSecret knows the shells that hide typing by themselves, which the terminal's modes do not show.
+func readsSecret(command *wire.Command) bool {
+	return command != nil && command.Begun &&
+		containsAny(strings.ToLower(command.Text), "read -s", "read -rs", "read --silent", "-assecurestring", "-maskinput")
 }
 
 func asksQuestion(text string) bool {

@@ -1,6 +1,10 @@
 package holder
 
-import "time"
+import (
+	"bytes"
+	"time"
+	"unicode/utf8"
+)
 
 const (
 	maxAnswers  = 16 << 10
@@ -46,6 +50,20 @@ func (h *holder) sendAnswers() {
 		if done {
 			return
 		}
+	}
+}
+
+// binaryEnd returns the length of the output's start that is plainly not text, so that no query in it was meant.
+func binaryEnd(output []byte) int {
+	if bytes.IndexByte(output, 0) < 0 || utf8.Valid(output) {
+		return 0
+	}
+	for end := len(output); ; {
+		r, size := utf8.DecodeLastRune(output[:end])
+		if r == utf8.RuneError {
+			return end
+		}
+		end -= size
 	}
 }
 

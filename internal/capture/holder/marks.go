@@ -36,6 +36,7 @@ type shellState struct {
 	outputEnded bool
 	awaitsEcho  bool // the shell has no mark for a command's start: the echo of Enter stands in
 	editing     bool // a line editor had the terminal at the last look
+	repaired    bool // the hooks came back after this prompt was drawn, too late for bash to mark the next start
 	poked       bool
 
 	touched    bool   // somebody has typed since a run request last found the prompt empty
@@ -125,7 +126,7 @@ func (h *holder) openCommand(text, by string) {
 	s.commands++
 	s.phase, s.ready, s.outputEnded, s.typedAhead, s.poked = wire.PhaseCommand, false, false, false, false
 	s.changed = time.Now()
-	s.awaitsEcho = s.method == shell.MethodEval
+	s.awaitsEcho = s.method == shell.MethodEval || s.method == shell.MethodPaste && s.repaired
 	h.record.Current = &wire.Command{
 		Number: s.commands, Text: shorten(text), By: by, Started: s.changed, TypedAhead: s.followed,
 		// Stands if the shell never starts the command, as after a syntax error.
@@ -179,6 +180,9 @@ func (h *holder) endOutput(beforePrompt bool) {
 	h.dropAnswers()
 	h.term.Tidy()
 	h.collect()
+	if beforePrompt {
+		h.passLeftovers()
+	}
 	current.EndLine = h.term.Line()
 	if before, after, scrolled := h.term.CursorLine(); beforePrompt && current.EndLine >= current.FirstLine {
 		text := strings.TrimRight(before+after, " ")
@@ -189,9 +193,30 @@ func (h *holder) endOutput(beforePrompt bool) {
 	}
 }
 
+// passLeftovers moves the cursor past text that a program left after it. The prompt and the next
+// command's output would be written over that text, and read as one with it.
+func (h *holder) passLeftovers() {
+	row, _ := h.term.Cursor()
+	down := 0
+	if _, after, _ := h.term.CursorLine(); after != "" {
+		down = 1
+	}
+	for below, content := range h.term.Rows()[row+1:] {
+		if content.Text != "" {
+			down = below + 2
+		}
+	}
+	if down > 0 && h.ownsScreen() {
+		h.feed([]byte("\r" + strings.Repeat("\n", down)))
+	}
+}
+
+// ownsScreen is false under ConPTY, which keeps a screen of its own that ours must follow.
+func (h *holder) ownsScreen() bool { return h.pty.Mode().Known }
+
 func (h *holder) reachPrompt(code *int, beforePrompt bool) {
 	h.endCommand(code, beforePrompt)
-	h.shell.phase, h.shell.ready = wire.PhasePrompt, false
+	h.shell.phase, h.shell.ready, h.shell.repaired = wire.PhasePrompt, false, !beforePrompt
 }
 
 func (h *holder) endCommand(code *int, beforePrompt bool) {

@@ -21,6 +21,10 @@ func (h *holder) readOutput() {
 func (h *holder) take(output []byte) {
 	h.raw.write(output)
 	h.activity()
+	if end := binaryEnd(output); end > 0 {
+		h.feed(output[:end])
+		h.answers.waiting, output = nil, output[end:]
+	}
 	if h.isCmd() {
 		h.takeFromCmd(output)
 		output = nil

@@ -59,13 +59,13 @@ func (h *holder) runCommand(command, by string) (wire.Busy, error) {
 			return "", fmt.Errorf("nothing was sent: %w; make room there, or type the command with terminal_send_input", err)
 		}
 	}
-	if last := h.record.Last; strings.HasPrefix(keys, shell.BashKey) && last != nil && last.EndBytes > 0 && last.EndLine == h.term.Line() && h.pty.Mode().Known {
+	if last := h.record.Last; strings.HasPrefix(keys, shell.BashKey) && last != nil && last.EndBytes > 0 && last.EndLine == h.term.Line() && h.ownsScreen() {
 		h.feed([]byte("\r\n")) // the key redraws the prompt's row, which starts with the last command's output
 	}
 	s.followed = false
 	h.openCommand(command, by)
 	s.byRun, s.touched, s.halfLine = true, false, false
-	if s.awaitsEcho {
+	if s.method == shell.MethodEval {
 		s.runText = command
 	}
 	h.inputs++
@@ -89,8 +89,10 @@ func (h *holder) echoEnded() {
 		h.feed([]byte(redraw.String()))
 	}
 	h.feed([]byte("\n"))
-	if h.record.Current != nil {
+	if current := h.record.Current; current != nil {
+		afterEcho := current.FirstLine // the echo of a paste may have several lines
 		h.beginCommand()
+		current.FirstLine = max(current.FirstLine, afterEcho)
 	}
 	h.event()
 	h.releaseHeld()

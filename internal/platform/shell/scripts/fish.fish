@@ -17,14 +17,16 @@ function __porthole_preexec --on-event fish_preexec
 end
 
 function __porthole_postexec --on-event fish_postexec
-    set -l code $status
-    __porthole_print P (string replace -ra '[[:cntrl:]]' '?' -- $PWD)
-    __porthole_print D $code
+    set -g __porthole_status $status
+    __porthole_print E
 end
 
-# Also ends a line that ran nothing: an empty one, or one cancelled with Ctrl-C.
+# The end waits for the prompt, which `exit` never reaches.
+# This also ends a line that ran nothing: an empty one, or one cancelled with Ctrl-C.
 function __porthole_prompt --on-event fish_prompt --on-event fish_cancel
-    __porthole_print L
+    __porthole_print P (string replace -ra '[[:cntrl:]]' '?' -- $PWD)
+    __porthole_print L $__porthole_status
+    set -e __porthole_status
     __porthole_print B key
 end
 

@@ -1,5 +1,5 @@
 # Porthole's integration for PowerShell 5.1 and 7. It travels on a command line: no double quotes.
-$global:__Porthole = @{ Mark = $env:PORTHOLE_MARK; File = $env:PORTHOLE_DIR + '/command'; Ran = $false; Reported = $false; Error = $null; Code = $null; Prompt = $null; Wrapper = $null; ReadLine = $null }
+$global:__Porthole = @{ Mark = $env:PORTHOLE_MARK; File = $env:PORTHOLE_DIR + '/command'; Ran = $false; Broken = $null; Reported = $false; Error = $null; Code = $null; Prompt = $null; Wrapper = $null; ReadLine = $null }
 Remove-Item Env:PORTHOLE_MARK, Env:PORTHOLE_DIR, Env:PORTHOLE_LOGIN -ErrorAction Ignore
 if ($ExecutionContext.SessionState.LanguageMode -ne 'FullLanguage') { return }
 if ($env:OS -eq 'Windows_NT') { $global:OutputEncoding = [Console]::InputEncoding = [Console]::OutputEncoding = [Text.UTF8Encoding]::new($false) }
@@ -23,7 +23,7 @@ function global:__PortholeDone($kind, $ok) {
         # LASTEXITCODE outlasts its program, so a new error record with no new code is a cmdlet's failure.
         $native = __PortholeExitCode
         $cmdlet = -not [object]::ReferenceEquals((__PortholeLastError), $__Porthole.Error) -and $native -eq $__Porthole.Code
-        $code = if ($ok) { 0 } elseif ($native -and -not $cmdlet) { $native } else { 1 }
+        $code = if ($__Porthole.Broken) { 1 } elseif ($ok) { 0 } elseif ($native -and -not $cmdlet) { $native } else { 1 }
     }
     __PortholePrint P $PWD.ProviderPath
     __PortholePrint $kind $code
@@ -52,6 +52,10 @@ function global:PSConsoleHostReadLine {
     $__Porthole.Reported = $false
     $__Porthole.Ran = $line.Trim() -ne ''
     if ($__Porthole.Ran) {
+        # A line that does not parse leaves $? as it was.
+        $errors = $null
+        $null = [Management.Automation.Language.Parser]::ParseInput($line, [ref]$null, [ref]$errors)
+        $__Porthole.Broken = [bool]$errors
         $__Porthole.Error = __PortholeLastError
         $__Porthole.Code = __PortholeExitCode
         __PortholePrint T $line.Substring(0, [Math]::Min(200, $line.Length))

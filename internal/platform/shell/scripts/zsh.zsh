@@ -62,5 +62,5 @@ __porthole_load() {
 }
 
 [[ ! -r ${ZDOTDIR-$HOME}/.zshenv ]] || source "${ZDOTDIR-$HOME}/.zshenv"
-typeset -ga precmd_functions
-precmd_functions+=(__porthole_precmd)
+# A timer runs before the first prompt, whatever the rc files do to the hooks.
+{ zmodload zsh/sched && sched +0 __porthole_precmd } 2>/dev/null || precmd_functions+=(__porthole_precmd)
