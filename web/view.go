@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"slices"
 	"sync/atomic"
+	"time"
 
 	"github.com/coder/websocket"
 	"github.com/coder/websocket/wsjson"
@@ -22,6 +23,7 @@ const (
 	// holder drops output and later sends the present screen.
 	undrawnLimit = 64 << 10
 	frameLimit   = 16 << 10
+	behindFor    = 250 * time.Millisecond
 	storedLines  = 5000
 )
 
@@ -39,17 +41,21 @@ type viewMessage struct {
 
 // view shows one terminal in one tab.
 type view struct {
-	conn    *websocket.Conn
-	undrawn atomic.Int64
-	drawn   chan struct{}
+	conn     *websocket.Conn
+	terminal *capture.Terminal
+	viewer   atomic.Pointer[capture.Viewer] // nil for a terminal that has ended
+
+	undrawn  atomic.Int64
+	drawn    chan struct{}
+	lastFull atomic.Pointer[time.Time] // when undrawn last reached its limit
 }
 
 func (p *page) serveView(ctx context.Context, conn *websocket.Conn, r *http.Request) {
 	conn.SetReadLimit(wire.MaxInput)
-	v := &view{conn: conn, drawn: make(chan struct{}, 1)}
 	terminal, err := p.find(mux.Vars(r)["id"])
 	if err == nil {
-		err = v.show(ctx, terminal)
+		v := &view{conn: conn, terminal: terminal, drawn: make(chan struct{}, 1)}
+		err = v.show(ctx)
 	}
 	last := viewMessage{Type: "end"}
 	if _, gone := errors.AsType[*capture.NotFoundError](err); err != nil && !gone {
@@ -61,30 +67,43 @@ func (p *page) serveView(ctx context.Context, conn *websocket.Conn, r *http.Requ
 }
 
 // show returns nil once the tab has all that the terminal will ever print.
-func (v *view) show(ctx context.Context, terminal *capture.Terminal) error {
-	// No size: looking never resizes.
-	viewer, err := terminal.Attach(ctx, wire.Viewer{})
-	_, ended := errors.AsType[*capture.EndedError](err)
-	if err != nil && !ended {
+func (v *view) show(ctx context.Context) error {
+	err := v.attach(ctx)
+	if _, ended := errors.AsType[*capture.EndedError](err); err != nil && !ended {
 		return err
 	}
 	showing, cancel := context.WithCancel(ctx)
 	defer cancel()
 	go func() {
-		defer cancel()
-		v.listen(ctx, viewer)
+		v.listen(ctx)
+		cancel()
+		if viewer := v.viewer.Load(); viewer != nil {
+			viewer.Close()
+		}
 	}()
-	if !ended {
-		defer viewer.Close()
-		context.AfterFunc(showing, func() { viewer.Close() })
-		if err := v.stream(showing, viewer); !errors.Is(err, errHolderGone) {
+	var shown *capture.Viewer
+	for shown != v.viewer.Load() {
+		shown = v.viewer.Load()
+		if err := v.stream(showing, shown); !errors.Is(err, errDetached) {
 			return err
 		}
 	}
-	return v.showStored(showing, terminal)
+	return v.showStored(showing)
 }
 
-var errHolderGone = errors.New("the connection to the terminal was lost")
+// attach replaces the viewer with one that starts at the present screen. It has no size: looking never resizes.
+func (v *view) attach(ctx context.Context) error {
+	viewer, err := v.terminal.Attach(ctx, wire.Viewer{})
+	if err != nil {
+		return err
+	}
+	if old := v.viewer.Swap(viewer); old != nil {
+		old.Close()
+	}
+	return nil
+}
+
+var errDetached = errors.New("the connection to the terminal was lost")
 
 func (v *view) stream(ctx context.Context, viewer *capture.Viewer) error {
 	err := wsjson.Write(ctx, v.conn, viewMessage{Type: "start", Live: true})
@@ -92,25 +111,31 @@ func (v *view) stream(ctx context.Context, viewer *capture.Viewer) error {
 		update, lost := viewer.Next()
 		switch {
 		case lost != nil:
-			return errHolderGone
+			return errDetached
 		case update.Exit != nil:
 			return nil
 		case update.Size != nil:
 			err = wsjson.Write(ctx, v.conn, viewMessage{Type: "size", Cols: update.Size.Cols, Rows: update.Size.Rows})
-		default:
-			err = v.draw(ctx, update.Display)
+		}
+		for frame := range slices.Chunk(update.Display, frameLimit) {
+			if v.viewer.Load() != viewer {
+				return errDetached
+			}
+			if err := v.draw(ctx, frame); err != nil {
+				return err
+			}
 		}
 	}
 	return err
 }
 
-func (v *view) showStored(ctx context.Context, terminal *capture.Terminal) error {
-	transcript, status, err := terminal.Transcript(ctx, 0)
+func (v *view) showStored(ctx context.Context) error {
+	transcript, status, err := v.terminal.Transcript(ctx, 0)
 	if err != nil {
 		return err
 	}
 	if status.State == wire.Running {
-		return errHolderGone
+		return errDetached
 	}
 	if err = wsjson.Write(ctx, v.conn, viewMessage{Type: "start"}); err != nil {
 		return err
@@ -126,33 +151,36 @@ func (v *view) showStored(ctx context.Context, terminal *capture.Terminal) error
 }
 
 // draw sends output at the pace at which the tab draws it.
-func (v *view) draw(ctx context.Context, display []byte) error {
-	for frame := range slices.Chunk(display, frameLimit) {
-		for v.undrawn.Load() >= undrawnLimit {
-			select {
-			case <-v.drawn:
-			case <-ctx.Done():
-				return ctx.Err()
-			}
-		}
-		v.undrawn.Add(int64(len(frame)))
-		if err := v.conn.Write(ctx, websocket.MessageBinary, frame); err != nil {
-			return err
+func (v *view) draw(ctx context.Context, frame []byte) error {
+	for v.undrawn.Load() >= undrawnLimit {
+		select {
+		case <-v.drawn:
+		case <-ctx.Done():
+			return ctx.Err()
 		}
 	}
-	return nil
+	if v.undrawn.Add(int64(len(frame))) >= undrawnLimit {
+		v.lastFull.Store(new(time.Now()))
+	}
+	return v.conn.Write(ctx, websocket.MessageBinary, frame)
 }
 
-// listen handles the tab's messages until it leaves. viewer is nil for a terminal that has ended.
-// A failed write to it needs no answer here: the stream ends for the same cause.
-func (v *view) listen(ctx context.Context, viewer *capture.Viewer) {
+// isBehind reports whether output waits for the tab.
+func (v *view) isBehind() bool {
+	full := v.lastFull.Load()
+	return v.undrawn.Load() >= undrawnLimit || full != nil && time.Since(*full) < behindFor
+}
+
+// listen handles the tab's messages until it leaves. A failed write to the viewer needs no answer
+// here: the stream ends for the same cause.
+func (v *view) listen(ctx context.Context) {
 	for {
 		kind, data, err := v.conn.Read(ctx)
 		var message viewMessage
 		if err != nil || kind == websocket.MessageText && json.Unmarshal(data, &message) != nil {
 			return
 		}
-		switch {
+		switch viewer := v.viewer.Load(); {
 		case message.Type == "ack":
 			v.undrawn.Add(-message.Bytes)
 			select {
@@ -161,12 +189,24 @@ func (v *view) listen(ctx context.Context, viewer *capture.Viewer) {
 			}
 		case viewer == nil:
 		case kind == websocket.MessageBinary:
-			_, _ = viewer.Write(data)
+			v.typeKeys(ctx, viewer, data)
 		case message.Type == "resize":
 			_ = viewer.Resize(wire.Size{Cols: message.Cols, Rows: message.Rows})
 		case message.Type == "input":
 			_ = viewer.Resize(wire.Size{}) // a viewer without a size imposes none
-			_, _ = viewer.Write([]byte(message.Text))
+			v.typeKeys(ctx, viewer, []byte(message.Text))
 		}
+	}
+}
+
+// typeKeys skips a flood's backlog at Ctrl-C, which on a slow link would go on scrolling for seconds.
+func (v *view) typeKeys(ctx context.Context, viewer *capture.Viewer, keys []byte) {
+	if string(keys) != "\x03" || !v.isBehind() {
+		_, _ = viewer.Write(keys)
+		return
+	}
+	// Not through the viewer: closing it could lose what it has just written.
+	if _, err := v.terminal.Input(ctx, keys, wire.ByPerson); err == nil {
+		_ = v.attach(ctx) // the old viewer stays if this fails
 	}
 }

@@ -16,17 +16,27 @@ import { onShortcuts } from "./shortcuts";
 /** At this width the list and the terminal take turns. */
 const narrow = matchMedia("(max-width: 720px)");
 const list = new TerminalList();
-const pane = new Pane((killed) => {
-  entries = entries?.filter((entry) => entry.id !== killed);
-  if (!pane.entry || pane.entry.id === killed) go(root.href);
-  list.focus();
+const pane = new Pane({
+  killed(id) {
+    known = known?.filter((entry) => entry.id !== id);
+    if (!pane.entry || pane.entry.id === id) go(root.href);
+    list.focus();
+  },
+  typing(id) {
+    if (id === typingIn) return;
+    typingIn = id;
+    render();
+  },
 });
-let entries: Entry[] | undefined;
+let known: Entry[] | undefined;
+let typingIn: string | undefined;
 /** The terminal that takes the focus once it shows. Only the person's own choice does: never an agent's new terminal. */
 let toFocus = addressed();
 
 function render(): void {
-  if (!entries) return;
+  if (!known) return;
+  // An editor waits for input between any two keys, which is no news to the person who types them.
+  const entries = known.map((entry) => (entry.id === typingIn && entry.waiting !== "secret" ? { ...entry, waiting: undefined } : entry));
   const reference = addressed() || chooseForPerson(entries);
   const selected = lookUp(entries, reference);
   byId("app").classList.toggle("listing", !reference && entries.length > 0);
@@ -103,14 +113,14 @@ narrow.addEventListener("change", render);
 takeTicket();
 void followTerminals({
   list(latest, problem) {
-    entries = latest;
+    known = latest;
     showConnection("Live");
     render();
     if (problem) toast(problem, "error");
   },
   offline: () => showConnection("Reconnecting…"),
   locked(reason) {
-    entries = undefined;
+    known = undefined;
     pane.show(undefined);
     document.title = "Porthole";
     byId("app").hidden = true;

@@ -8,6 +8,13 @@ import { SearchBar } from "./search";
 import { Sender } from "./sender";
 
 const resizeSettleMs = 100;
+const typingPauseMs = 10_000;
+
+export interface PaneListener {
+  killed(id: string): void;
+  /** The person has begun to type in a terminal, or has stopped. */
+  typing(id: string | undefined): void;
+}
 
 /** The chosen terminal with its facts and actions. */
 export class Pane {
@@ -16,14 +23,15 @@ export class Pane {
   private readonly element = byId("pane");
   private shown?: { entry: Entry; screen: Screen };
   private resizeTimer: number | undefined;
+  private typingTimer: number | undefined;
 
-  constructor(killed: (id: string) => void) {
+  constructor(private readonly listener: PaneListener) {
     this.onClick("download", downloadLog);
     this.onClick("window", openWindow);
     this.onClick("kill", async (entry) => {
       if (!(await confirmKill(entry))) return;
       await kill(entry);
-      killed(entry.id);
+      listener.killed(entry.id);
     });
     byId("copy").onclick = () => this.copy();
     byId("find").onclick = () => this.search.open();
@@ -66,11 +74,17 @@ export class Pane {
   }
 
   private open(id: string): Screen {
-    const screen = new Screen(id);
+    const screen = new Screen(id, () => this.noteTyping(id));
     screen.screenReader = wantsScreenReader();
     this.search.attach(screen);
     this.sender.attach(screen);
     return screen;
+  }
+
+  private noteTyping(id: string): void {
+    clearTimeout(this.typingTimer);
+    this.typingTimer = setTimeout(() => this.listener.typing(undefined), typingPauseMs);
+    this.listener.typing(id);
   }
 
   private onClick(id: string, action: (entry: Entry) => Promise<void>): void {

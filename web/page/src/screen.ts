@@ -7,6 +7,7 @@ import { byId, toast } from "./dom";
 import { isShortcut } from "./shortcuts";
 import { type Size, Stream } from "./stream";
 import { terminalLook } from "./theme";
+import { scrollByTouch } from "./touch";
 
 const scrollbackLines = 10_000;
 const largest: Size = { cols: 1000, rows: 500 };
@@ -25,7 +26,10 @@ export class Screen {
   /** The size that the server has for this tab, and gives the terminal at each key. */
   private offered?: Size;
 
-  constructor(readonly id: string) {
+  constructor(
+    readonly id: string,
+    private readonly typed: () => void,
+  ) {
     const { xterm } = this;
     for (const addon of [this.fitter, this.search, new Unicode11Addon(), new WebLinksAddon()]) xterm.loadAddon(addon);
     xterm.unicode.activeVersion = "11";
@@ -36,6 +40,10 @@ export class Screen {
     xterm.onBinary((data) => this.type(data, Uint8Array.from(data, (character) => character.charCodeAt(0))));
     xterm.onCursorMove(() => this.revealCursor());
     this.observer.observe(this.host);
+    this.host.onclick = ({ target }) => {
+      if (target === this.host) xterm.focus();
+    };
+    scrollByTouch(xterm);
     this.stream = new Stream(id, {
       start: (live) => this.inOrder(() => this.restart(live)),
       size: (size) => this.inOrder(() => this.takeSize(size)),
@@ -76,6 +84,11 @@ export class Screen {
   clear(): void {
     if (this.xterm.buffer.active.type === "normal") this.xterm.clear();
     else toast("A full-screen program is using the terminal.");
+  }
+
+  endSearch(): void {
+    this.search.clearDecorations();
+    this.xterm.clearSelection();
   }
 
   focus(): void {
@@ -135,7 +148,7 @@ export class Screen {
     const room = this.room();
     if (isHoverReport(data) && !same(this.xterm, room)) return;
     if (!this.offered || !same(this.offered, room)) this.fit();
-    warnUnless(this.stream.type(bytes));
+    if (warnUnless(this.stream.type(bytes))) this.typed();
   }
 }
 

@@ -42,7 +42,7 @@ export class SearchBar {
 
   private close(): void {
     this.form.hidden = true;
-    this.screen?.search.clearDecorations();
+    this.screen?.endSearch();
     this.screen?.focus();
   }
 
