@@ -30,6 +30,7 @@ func (u UI) String() string {
 func openUITool() Tool {
 	return define(Tool{
 		Name:        "open_terminal_ui",
+		Title:       "Open Terminal UI",
 		Description: "Get a link to a web page on which the user can watch and type in every terminal.",
 		ReadOnly:    true,
 	}, func(s *Service, ctx context.Context, request OpenUIRequest) Result {

@@ -41,7 +41,10 @@ func newServer(service *tools.Service, hooks *server.Hooks) *server.MCPServer {
 	}
 	hooks.AddOnUnregisterSession(func(_ context.Context, session server.ClientSession) { a.clients.Delete(session.SessionID()) })
 
-	options := []server.ServerOption{server.WithToolCapabilities(false), server.WithLogging(), server.WithRecovery(), server.WithHooks(hooks)}
+	options := []server.ServerOption{
+		server.WithToolCapabilities(false), server.WithResourceCapabilities(false, false), server.WithPromptCapabilities(false),
+		server.WithLogging(), server.WithRecovery(), server.WithResourceRecovery(), server.WithHooks(hooks),
+	}
 	selected := service.Tools()
 	if len(selected) > 0 && selected[0].Name == "terminal_create_or_get" {
 		options = append(options, server.WithInstructions(instructions))
@@ -50,6 +53,8 @@ func newServer(service *tools.Service, hooks *server.Hooks) *server.MCPServer {
 	for _, tool := range selected {
 		s.AddTool(describe(tool), a.call)
 	}
+	addResources(s, service)
+	addPrompts(s)
 	return s
 }
 
@@ -57,6 +62,7 @@ func describe(tool tools.Tool) mcp.Tool {
 	schema, _ := json.Marshal(tool.Schema()) // plain maps and strings
 	described := mcp.NewToolWithRawSchema(tool.Name, tool.Description, schema)
 	described.Annotations = mcp.ToolAnnotation{
+		Title:        tool.Title,
 		ReadOnlyHint: &tool.ReadOnly, DestructiveHint: &tool.Destructive, IdempotentHint: &tool.Idempotent, OpenWorldHint: &tool.OpenWorld,
 	}
 	return described
@@ -91,7 +97,7 @@ func (a *adapter) call(ctx context.Context, request mcp.CallToolRequest) (*mcp.C
 		a.debug.Printf("%s took %v (failed: %t)", name, time.Since(started), err != nil || result.IsError)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%w: %w", mcp.ErrInvalidParams, err)
+		return nil, invalidParams(err)
 	}
 	return &mcp.CallToolResult{
 		Content:           []mcp.Content{mcp.NewTextContent(result.Text)},
@@ -99,6 +105,15 @@ func (a *adapter) call(ctx context.Context, request mcp.CallToolRequest) (*mcp.C
 		IsError:           result.IsError,
 	}, nil
 }
+
+// paramsError is a malformed call, which JSON-RPC has a code for.
+type paramsError struct{ error }
+
+func (e paramsError) JSONRPCError() mcp.JSONRPCError {
+	return mcp.JSONRPCError{Error: mcp.NewJSONRPCErrorDetails(mcp.INVALID_PARAMS, "Invalid arguments: "+e.Error(), nil)}
+}
+
+func invalidParams(err error) error { return server.NewHandlerError(paramsError{err}) }
 
 // reportProgress tells the client that a long call is alive, which also keeps some from timing out.
 func reportProgress(ctx context.Context, tool string, token mcp.ProgressToken) (stop func()) {
