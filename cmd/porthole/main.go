@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 
+	_ "github.com/porthole-mcp/porthole/cmd/porthole/early" // holders and relays never reach main
 	"github.com/porthole-mcp/porthole/web"
 )
 

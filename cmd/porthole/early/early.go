@@ -1,0 +1,17 @@
+// Package early turns the process into a terminal's holder or a window's relay before the packages
+// that they never use are initialised.
+//
+// mcp-go links a JSON Schema package whose init compiles five drafts, which would cost every terminal
+// 6 ms and 1 MiB. Go initialises packages in the order of their paths, as far as their imports allow,
+// so this one comes first as long as it imports little. A test holds that.
+package early
+
+import (
+	"github.com/porthole-mcp/porthole/internal/capture/holder"
+	"github.com/porthole-mcp/porthole/internal/window"
+)
+
+func init() {
+	holder.RunIfAsked()
+	window.RunRelayIfAsked()
+}
