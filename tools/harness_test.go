@@ -183,11 +183,14 @@ func (x *term) press(text string, keys ...string) tools.Screen {
 	return screen
 }
 
-// interrupt stops the running command and waits for the prompt.
+// interrupt stops the running command and waits for the prompt. A shell can miss a Ctrl-C that comes
+// just as it starts a program, so it presses again, as a person would.
 func (x *term) interrupt() {
 	x.Helper()
-	x.send("\x03")
-	x.state(x.wait(tools.WaitRequest{}), tools.StateFinished)
+	testkit.Eventually(x, "the prompt", func() bool {
+		x.send("\x03")
+		return x.wait(tools.WaitRequest{TimeoutMS: 2000}).State == tools.StateFinished
+	})
 }
 
 func (x *term) read(request tools.GetOutputRequest) tools.Output {

@@ -81,7 +81,7 @@ func TestInterruptOvertakesUnreadInput(t *testing.T) {
 	for name, input := range map[string]string{"one line": strings.Repeat("x", 1<<20), "many lines": strings.Repeat("touch leaked\n", 80_000)} {
 		t.Run(name, func(t *testing.T) {
 			x := startBash(t)
-			x.state(x.runWith(tools.RunRequest{Command: "echo on; sleep 100", WaitFor: "on"}), tools.StateMatched)
+			x.state(x.runWith(tools.RunRequest{Command: "sh -c 'echo on; exec sleep 100'", WaitFor: "on"}), tools.StateMatched)
 			x.send(input)
 			_, err := x.service.SendInput(t.Context(), tools.SendInputRequest{SessionID: x.id, Text: strings.Repeat("y", 9<<20+1<<19)})
 			if err == nil || !strings.Contains(err.Error(), "nothing was sent") {
@@ -99,7 +99,7 @@ func TestInterruptOvertakesUnreadInput(t *testing.T) {
 func TestRunRightAfterAnInterrupt(t *testing.T) {
 	x := startBash(t)
 	for range 20 {
-		x.send("sleep 100")
+		x.state(x.runWith(tools.RunRequest{Command: "sh -c 'echo on; exec sleep 100'", WaitFor: "on"}), tools.StateMatched)
 		x.send("\x03")
 		x.expect("echo back", "back", 0)
 	}

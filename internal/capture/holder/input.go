@@ -54,11 +54,13 @@ func (h *holder) input(data []byte, by string) (discarded int, err error) {
 	return 0, nil
 }
 
-// awaitTurn gives earlier input a moment to be read, so that only stuck input is overtaken.
+// awaitTurn gives earlier input a moment to be read, so that only stuck input is overtaken. It also lets
+// the shell get past starting a program, during which it can miss the signal.
 func (h *holder) awaitTurn() {
-	for deadline := time.Now().Add(interruptPatience); time.Now().Before(deadline); time.Sleep(time.Millisecond) {
+	for start := time.Now(); time.Since(start) < interruptPatience; time.Sleep(time.Millisecond) {
 		h.mu.Lock()
-		free := h.queued() == 0 && (h.record.Current == nil || h.holdLeft() <= 0)
+		calm := max(time.Since(h.record.LastActivity), time.Since(start)) > holdForEnd
+		free := calm && h.queued() == 0 && (h.record.Current == nil || h.holdLeft() <= 0)
 		h.mu.Unlock()
 		if free {
 			return

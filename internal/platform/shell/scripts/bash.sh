@@ -34,6 +34,7 @@ __porthole_after() {
   local status=$?
   # Each element of an array gets the command's status; in a string only the first does.
   ((__porthole_version >= 501)) || status=${__porthole_status:-$status}
+  __porthole_wrap_prompts
   __porthole_done D "$status"
   return "$status"
 }
@@ -41,14 +42,14 @@ __porthole_after() {
 __porthole_done() {
   [[ -z $__porthole_expand ]] || set -H
   __porthole_status= __porthole_expand=
-  __porthole_install
+  __porthole_hook
   builtin printf '\e]133;P;%s;%s\e\\\e]133;%s;%s;%s\e\\' \
     "$__porthole_mark" "${PWD//[[:cntrl:]]/?}" "$1" "$__porthole_mark" "$2"
 }
 
-# Runs at every prompt, because themes and users rewrite all of these.
-__porthole_install() {
-  local hooks=${PROMPT_COMMAND-} method=eval
+# This and the next run at every prompt, because themes and users rewrite what they set.
+__porthole_hook() {
+  local hooks=${PROMPT_COMMAND-}
   if [[ $hooks != "$__porthole_first"* ]]; then
     hooks=$__porthole_first$'\n'${hooks//"$__porthole_first"/:}
   fi
@@ -59,6 +60,11 @@ __porthole_install() {
     [[ $hooks == *"$__porthole_last" ]] || hooks=${hooks//"$__porthole_last"/:}$'\n'$__porthole_last
     PROMPT_COMMAND=$hooks
   fi
+}
+
+# Never from a key binding: while it reads a line, bash points at the prompts' old values.
+__porthole_wrap_prompts() {
+  local method=eval
   ((__porthole_version < 404)) || [[ ! -o emacs && ! -o vi ]] || method=paste
   __porthole_ready=$'\e]133;B;'$__porthole_mark';'$method$'\a'
 
@@ -91,4 +97,4 @@ if ((__porthole_version >= 404)); then
 fi
 __ph='__ph_line=$(<"$__porthole_file"); builtin history -s -- "$__ph_line"; builtin eval -- "$__ph_line"'
 
-__porthole_install
+__porthole_hook

@@ -1,0 +1,55 @@
+#!/usr/bin/env bash
+# Installs what the tests and linters need, and does nothing if it is all there.
+# Debian and Ubuntu get everything; elsewhere it names what is missing, and those tests are skipped.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+tools=${PORTHOLE_DEV_TOOLS:-$HOME/.cache/porthole-dev/tools}
+PATH=$PATH:$tools/bin
+
+debian=(
+  binutils ca-certificates chromium curl dash dbus fonts-dejavu-core gcc git gnome-terminal imagemagick less libc6-dev man-db
+  openbox procps python3 rpm tmux unzip vim wine wine64 x11-apps x11-utils xauth xdotool xterm xvfb zsh
+)
+# program:package, for what Debian lacks or has too old.
+conda=(actionlint:actionlint fish:fish golangci-lint:golangci-lint pwsh:powershell starship:starship)
+
+as_root() {
+  if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+install_debian() {
+  local package missing=()
+  command -v npm >/dev/null || missing+=(nodejs npm)
+  for package in "${debian[@]}"; do
+    [ "$(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null)" = installed ] || missing+=("$package")
+  done
+  [ ${#missing[@]} -gt 0 ] || return 0
+  echo "Installing ${missing[*]}"
+  as_root apt-get update -qq
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+install_conda() {
+  local entry missing=() manager
+  for entry in "${conda[@]}"; do
+    command -v "${entry%%:*}" >/dev/null || missing+=("${entry#*:}")
+  done
+  [ ${#missing[@]} -gt 0 ] || return 0
+  if ! manager=$(command -v micromamba || command -v mamba || command -v conda); then
+    echo "Not installed: ${missing[*]}. Install them, or micromamba, with which this script does." >&2
+    [ -z "${CI-}" ]
+    return
+  fi
+  local verb=create
+  [ ! -d "$tools/conda-meta" ] || verb=install
+  "$manager" "$verb" -y -q -p "$tools" -c conda-forge "${missing[@]}"
+}
+
+if command -v apt-get >/dev/null; then
+  install_debian
+else
+  echo "This is not Debian or Ubuntu. The tests use: ${debian[*]}" >&2
+fi
+install_conda
+scripts/npm-deps.sh e2e
+go mod download

@@ -1,0 +1,9 @@
+#!/bin/sh
+# Runs every test on a built bin/porthole: Go, Go for Windows under Wine, then the real clients.
+set -eu
+cd "$(dirname "$0")/.."
+go test -timeout 30m ./...
+if command -v wine >/dev/null || [ -n "${CI-}" ]; then
+  scripts/test-wine.sh
+fi
+node --test --test-concurrency=1 --test-reporter=spec e2e/*.test.mjs
