@@ -97,7 +97,9 @@ func (rt route) responses(shapes schemas) node {
 	add(rt.status, http.StatusText(rt.status), rt.reply)
 	add(http.StatusBadRequest, rt.failure+"; the body says why", failure)
 	add(http.StatusForbidden, "A foreign Origin or Host", failure)
-	if !rt.open {
+	if rt.open {
+		add(http.StatusServiceUnavailable, "The terminals cannot be listed", failure)
+	} else {
 		add(http.StatusUnauthorized, "The token is missing or wrong", failure)
 	}
 	if rt.namesTerminal() && rt.unknown == http.StatusNotFound {

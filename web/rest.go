@@ -14,7 +14,6 @@ import (
 	"github.com/gorilla/mux"
 
 	"github.com/porthole-mcp/porthole/internal/args"
-	"github.com/porthole-mcp/porthole/internal/capture"
 	"github.com/porthole-mcp/porthole/internal/version"
 	"github.com/porthole-mcp/porthole/tools"
 )
@@ -38,13 +37,15 @@ type route struct {
 	failure      string // the error key of a failure
 	apiFailure   string // the same under /api, if it differs
 	open         bool   // the guard asks for no token
+	// require refuses, in words that old scripts know, a request that lacks what the route needs.
+	require func(given values) error
 
 	request, reply reflect.Type
 	call           func(ctx context.Context, s *tools.Service, given values) (any, error)
 }
 
 // operation completes a route with the function that answers its decoded request.
-func operation[Request, Reply any](rt route, answer func(*tools.Service, context.Context, Request) (Reply, error)) route {
+func operation[Request, Reply any](rt route, answer func(context.Context, *tools.Service, Request) (Reply, error)) route {
 	rt.status, rt.unknown = cmp.Or(rt.status, http.StatusOK), cmp.Or(rt.unknown, http.StatusNotFound)
 	rt.request, rt.reply = reflect.TypeFor[Request](), reflect.TypeFor[Reply]()
 	rt.call = func(ctx context.Context, s *tools.Service, given values) (any, error) {
@@ -52,9 +53,16 @@ func operation[Request, Reply any](rt route, answer func(*tools.Service, context
 		if err := args.Decode(given, &request); err != nil {
 			return nil, err
 		}
-		return answer(s, ctx, request)
+		return answer(ctx, s, request)
 	}
 	return rt
+}
+
+// toolOperation is operation for a method of the service.
+func toolOperation[Request, Reply any](rt route, method func(*tools.Service, context.Context, Request) (Reply, error)) route {
+	return operation(rt, func(ctx context.Context, s *tools.Service, request Request) (Reply, error) {
+		return method(s, ctx, request)
+	})
 }
 
 // idFields are the names that requests have for the terminal, which REST takes from the path.
@@ -119,6 +127,11 @@ func (rt route) answer(w http.ResponseWriter, r *http.Request, service *tools.Se
 	for _, field := range idFields {
 		given[field] = ref
 	}
+	if rt.require != nil {
+		if err := rt.require(given); err != nil {
+			return nil, err
+		}
+	}
 	return rt.call(r.Context(), service, given)
 }
 
@@ -126,15 +139,10 @@ func (rt route) describe(err error) *restError {
 	if described, ok := errors.AsType[*restError](err); ok {
 		return described
 	}
-	if isUnknown(err) {
+	if errors.Is(err, tools.ErrNotFound) {
 		return &restError{rt.unknown, rt.failure, err.Error()}
 	}
 	return &restError{http.StatusBadRequest, rt.failure, err.Error()}
-}
-
-func isUnknown(err error) bool {
-	_, unknown := errors.AsType[*capture.NotFoundError](err)
-	return unknown
 }
 
 func refuseMethod(accepted string) http.HandlerFunc {
