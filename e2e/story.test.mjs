@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { fork } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, readFileSync, symlinkSync } from "node:fs";
+import { cpSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import test from "node:test";
 import { skipWithout, startDesktop } from "./lib/desktop.mjs";
@@ -28,7 +28,9 @@ for (const [program, choice] of [["gnome-terminal", ""], ["xterm", "xterm"]]) {
     const box = sandbox(t, { PORTHOLE_TERMINAL: choice, TERMINAL: "gnome-terminal" });
     const desktop = await startDesktop(t);
     cpSync(join(modules, "create-vite", "template-vanilla"), box.dir, { recursive: true });
-    symlinkSync(modules, join(box.dir, "node_modules"));
+    mkdirSync(join(box.dir, "node_modules")); // Vite keeps a cache there
+    for (const name of ["vite", ".bin"]) symlinkSync(join(modules, name), join(box.dir, "node_modules", name));
+    for (const name of [".bashrc", ".bash_profile"]) writeFileSync(join(box.top, name), String.raw`PS1='\w $ '`);
 
     const first = await startAgent(t, box, desktop);
     const created = await first.call("terminal_create_or_get", { name: "dev-server" });
@@ -39,8 +41,8 @@ for (const [program, choice] of [["gnome-terminal", ""], ["xterm", "xterm"]]) {
 
     const read = async (agent) => (await agent.call("terminal_get_output", { session_id })).output;
     const send = (text) => first.call("terminal_send_input", { session_id, text });
-    await send(String.raw`PS1='\W\$ ' answer=42`);
-    await until("the new prompt", async () => /^project[#$]/m.test(await read(first)));
+    await send("answer=42");
+    await until("the next prompt", async () => /answer=42\n~\/project \$/.test(await read(first)));
     await desktop.type(window, "echo typed $answer\n");
     await until("the person's line, from the agent's shell", async () => /^typed 42$/m.test(await read(first)));
 

@@ -3,7 +3,6 @@
 package platform
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -41,6 +40,3 @@ func lastWords(log *os.File) string {
 	tail, _ := io.ReadAll(io.NewSectionReader(log, max(end-most, 0), most))
 	return strings.Join(strings.Fields(strings.ToValidUTF8(string(tail), "")), " ")
 }
-
-// ShellOpen hands a URL to the Windows shell. Other systems have a program for that.
-func ShellOpen(string) error { return errors.ErrUnsupported }

@@ -45,12 +45,3 @@ func (p DesktopProgram) runInNewConsole() error {
 	}
 	return err
 }
-
-// ShellOpen opens a URL in the user's browser.
-func ShellOpen(url string) error {
-	target, err := windows.UTF16PtrFromString(url)
-	if err != nil {
-		return err
-	}
-	return windows.ShellExecute(0, windows.StringToUTF16Ptr("open"), target, nil, nil, windows.SW_SHOWNORMAL)
-}

@@ -35,11 +35,6 @@ func (d desktop) browse(ctx context.Context, url string) error {
 			failure = fmt.Errorf("%s: %s", command[0], strings.ReplaceAll(failure.Error(), url, "the link"))
 		}
 	}
-	if d.system == onWindows {
-		if failure = platform.ShellOpen(url); failure == nil {
-			return nil
-		}
-	}
 	return fmt.Errorf("could not open a browser (%w); open the link yourself, or name a browser in BROWSER", failure)
 }
 
@@ -65,14 +60,15 @@ func (d desktop) browsers(url string) (commands [][]string) {
 		}
 		commands = append(commands, command)
 	}
+	// Not cmd.exe's start, to which the & and % of an address mean something.
+	windowsDefault := []string{"rundll32.exe", "url.dll,FileProtocolHandler", url}
 	switch d.system {
 	case onWindows:
-		return commands
+		return append(commands, windowsDefault)
 	case onMacOS:
 		return append(commands, []string{"open", url})
 	case onWSL:
-		// Not cmd.exe's start, to which the & and % of an address mean something.
-		commands = append(commands, []string{"rundll32.exe", "url.dll,FileProtocolHandler", url}, []string{"wslview", url})
+		commands = append(commands, windowsDefault, []string{"wslview", url})
 	}
 	if d.hasDisplay() {
 		commands = append(commands, []string{"xdg-open", url}, []string{"gio", "open", url}, []string{"x-www-browser", url})

@@ -86,15 +86,17 @@ func (d desktop) find(name string) (string, bool) {
 		// An execution alias, as wt.exe is, is a reparse point that cannot be followed.
 		local := cmp.Or(d.env.Get("LOCALAPPDATA"), filepath.Join(settings.UserHome(), "AppData", "Local"))
 		alias := filepath.Join(local, "Microsoft", "WindowsApps", name)
-		_, err := os.Lstat(alias)
-		return alias, err == nil
+		if _, err := os.Lstat(alias); err == nil {
+			return alias, true
+		}
+		folders = []string{filepath.Join(cmp.Or(d.env.Get("SystemRoot"), `C:\Windows`), "System32")}
 	case onMacOS:
 		folders = []string{"/usr/bin", "/opt/homebrew/bin", "/usr/local/bin"}
 	case onWSL:
 		mounts, _ := os.ReadFile("/proc/mounts")
 		folders = windowsFolders(string(mounts))
 	}
-	return platform.LookPath(name, here, platform.Env{"PATH=" + strings.Join(folders, ":")})
+	return platform.LookPath(name, here, platform.Env{"PATH=" + strings.Join(folders, string(os.PathListSeparator))})
 }
 
 // windowsFolders lists System32 on each Windows drive that WSL has mounted.

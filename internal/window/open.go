@@ -135,7 +135,7 @@ func (o *opening) attempt(ctx context.Context, d driver, status wire.Status, lim
 	if err != nil {
 		return Result{}, err
 	}
-	result, err := o.await(ctx, status, exit)
+	result, err := o.await(ctx, status, exit, program.ConsoleTitle != "")
 	files.mayBeRunLater = errors.Is(err, errSilent)
 	return result, err
 }
@@ -165,8 +165,8 @@ func (o *opening) program(d driver, w words) (platform.DesktopProgram, error) {
 var errSilent = errors.New("no window appeared in time")
 
 // await waits for the window of this attempt, or of an earlier one that was only slow. A program's
-// success says nothing, since many hand over to a running instance.
-func (o *opening) await(ctx context.Context, status wire.Status, exit <-chan error) (Result, error) {
+// success says nothing, since many hand over to a running instance, unless it is the relay itself.
+func (o *opening) await(ctx context.Context, status wire.Status, exit <-chan error, isRelay bool) (Result, error) {
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 	go func() {
@@ -174,6 +174,8 @@ func (o *opening) await(ctx context.Context, status wire.Status, exit <-chan err
 		case err := <-exit:
 			if err != nil {
 				fail(err)
+			} else if isRelay {
+				fail(errors.New("it closed before it had connected"))
 			}
 		case <-ctx.Done():
 		}

@@ -166,7 +166,7 @@ func TestALateWindowOfASkippedProgramCloses(t *testing.T) {
 	s.script("kgx", `echo "$2" >"$STAND_IN_TRACES/script"`)
 	terminal := s.terminal("")
 	o := s.opening(onLinux, terminal)
-	o.each = 500 * time.Millisecond
+	o.each = 2 * time.Second
 	s.expect(o.open(t.Context(), "", false), Opened, "xterm")
 	s.awaitTrace("script", "\n")
 	late := exec.CommandContext(t.Context(), filepath.Join(s.bin, "window"), strings.TrimSpace(s.traced("script")))
@@ -265,6 +265,7 @@ func TestBrowser(t *testing.T) {
 		{onLinux, "missing:broken:my browser", "my browser|" + url + "|"},
 		{onLinux, "open --url=%s --new", "open|--url=" + url + "|--new|"},
 		{onMacOS, "", "open|" + url + "|"},
+		{onWindows, "missing;broken", "rundll32.exe|url.dll,FileProtocolHandler|" + url + "|"},
 		{onWSL, "", "rundll32.exe|url.dll,FileProtocolHandler|" + url + "|"},
 	} {
 		s := newStage(t)
