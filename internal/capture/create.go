@@ -69,7 +69,9 @@ func (r *Registry) Create(ctx context.Context, o Options) (Created, error) {
 	}
 	if o.Name != "" {
 		lock, err := r.lockName(ctx, o.Name)
-		if err != nil {
+		if errors.Is(err, context.DeadlineExceeded) {
+			return Created{}, fmt.Errorf("another Porthole process has been starting a terminal for %v and may be stopped; resume or end it, then try again", startTimeout)
+		} else if err != nil {
 			return Created{}, r.storageError(err)
 		}
 		defer lock.Close()
@@ -91,13 +93,26 @@ func (r *Registry) Create(ctx context.Context, o Options) (Created, error) {
 	if dirErr != nil {
 		return Created{}, dirErr
 	}
-	if len(records) >= MaxRunning+maxEnded {
-		return Created{}, fmt.Errorf("there are %d terminals already; close some first (porthole ls, porthole kill)", len(records))
+	if err := checkRoom(records); err != nil {
+		return Created{}, err
 	}
 	o.Dir = dir
 	created, err := r.start(ctx, o)
 	r.prune(records, maxEndedBytes)
 	return created, err
+}
+
+func checkRoom(records []wire.Record) error {
+	running := 0
+	for _, record := range records {
+		if record.State == wire.Running {
+			running++
+		}
+	}
+	if running >= MaxRunning {
+		return fmt.Errorf("%d terminals are running, which is the limit; close some first (porthole ls, porthole kill)", running)
+	}
+	return nil
 }
 
 // lockName waits until no other process works on the name. Names share a fixed set of lock files,
@@ -107,7 +122,7 @@ func (r *Registry) lockName(ctx context.Context, name string) (io.Closer, error)
 }
 
 func (r *Registry) storageError(err error) error {
-	return fmt.Errorf("cannot store a new terminal in %s: %w; make room there, or set PORTHOLE_HOME to another folder", r.Home(), err)
+	return fmt.Errorf("cannot store a new terminal in %s: %w; %s", r.Home(), err, platform.StorageAdvice(err))
 }
 
 func checkName(name string) error {

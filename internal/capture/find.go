@@ -81,9 +81,11 @@ func (r *Registry) Find(ref string, scope Scope) (*Terminal, error) {
 	if terminal, err := r.running(records, ref, scope); terminal != nil || err != nil {
 		return terminal, err
 	}
-	for _, record := range slices.Backward(records) {
-		if record.Name == ref {
-			return r.Terminal(record), nil
+	for _, within := range []Scope{{Project: scope.Project}, scope} {
+		for _, record := range slices.Backward(records) {
+			if record.Name == ref && within.Sees(record) {
+				return r.Terminal(record), nil
+			}
 		}
 	}
 	return nil, &NotFoundError{ref, slices.DeleteFunc(records, func(record wire.Record) bool { return record.State != wire.Running })}
@@ -93,6 +95,9 @@ func (r *Registry) Find(ref string, scope Scope) (*Terminal, error) {
 func (r *Registry) running(records []wire.Record, name string, scope Scope) (*Terminal, error) {
 	var candidates []wire.Record
 	for _, record := range records {
+		if record.State == wire.Running && record.ID == name {
+			return r.Terminal(record), nil
+		}
 		if record.Name != name || record.State != wire.Running || !scope.Sees(record) {
 			continue
 		}

@@ -15,9 +15,25 @@ const (
 	maxEnded      = 200
 )
 
-func outlived(record wire.Record) bool {
-	timeout := time.Duration(record.TimeoutMS) * time.Millisecond
-	return record.State == wire.Expired || timeout > 0 && time.Since(record.LastActivity) > timeout
+// lostFile is as old as the discovery that its terminal is lost.
+const lostFile = "lost"
+
+func outlived(record wire.Record, dir string) bool {
+	timeout, ended := time.Duration(record.TimeoutMS)*time.Millisecond, record.LastActivity
+	if record.State == wire.Lost {
+		ended = foundLost(dir)
+	}
+	return record.State == wire.Expired || timeout > 0 && time.Since(ended) > timeout
+}
+
+// foundLost stands in for the end of a terminal, which may have been in use long after its last output.
+func foundLost(dir string) time.Time {
+	path := filepath.Join(dir, lostFile)
+	if info, err := os.Stat(path); err == nil {
+		return info.ModTime()
+	}
+	_ = os.WriteFile(path, nil, 0o600)
+	return time.Now()
 }
 
 func (r *Registry) remove(id string) { _ = os.RemoveAll(filepath.Join(r.dir, id)) }
@@ -30,6 +46,25 @@ func (r *Registry) prune(records []wire.Record, maxBytes int64) {
 	for i, record := range ended {
 		if total += dirSize(filepath.Join(r.dir, record.ID)); total > maxBytes || i >= maxEnded {
 			r.remove(record.ID)
+		}
+	}
+	r.pruneAbandoned(records)
+}
+
+// pruneAbandoned removes the directories of terminals whose creator died before it could start them.
+func (r *Registry) pruneAbandoned(records []wire.Record) {
+	known := make(map[string]bool, len(records))
+	for _, record := range records {
+		known[record.ID] = true
+	}
+	entries, _ := os.ReadDir(r.dir)
+	for _, entry := range entries {
+		id := entry.Name()
+		if known[id] || !isID(id) || !entry.IsDir() {
+			continue
+		}
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > 10*startTimeout && !holds(filepath.Join(r.dir, id)) {
+			r.remove(id)
 		}
 	}
 }

@@ -52,6 +52,9 @@ func (r *Registry) List() ([]wire.Record, error) {
 	}
 	var records []wire.Record
 	for _, entry := range entries {
+		if !entry.IsDir() {
+			continue
+		}
 		record, err := r.record(entry.Name())
 		if err == nil {
 			records = append(records, record)
@@ -89,7 +92,7 @@ func (r *Registry) record(id string) (wire.Record, error) {
 	if record.State == wire.Running {
 		record.State = wire.Lost
 	}
-	if outlived(record) {
+	if outlived(record, dir) {
 		r.remove(id)
 		return record, os.ErrNotExist
 	}

@@ -35,10 +35,12 @@ func (s Scope) Sees(record wire.Record) bool { return s.All || record.Project ==
 // for the places in which desktop clients start their servers.
 func ProjectOf(dir string) string {
 	dir = realPath(dir)
-	if dir == "" || dir == filepath.Dir(dir) || dir == realPath(settings.UserHome()) {
+	home := realPath(settings.UserHome())
+	if dir == "" || dir == filepath.Dir(dir) || dir == home {
 		return ""
 	}
-	for top := dir; top != filepath.Dir(top); top = filepath.Dir(top) {
+	// A home folder under git holds dotfiles, and is not the project of all that lies below it.
+	for top := dir; top != filepath.Dir(top) && top != home; top = filepath.Dir(top) {
 		if _, err := os.Lstat(filepath.Join(top, ".git")); err == nil {
 			return top
 		}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"syscall"
 	"time"
 )
 
@@ -32,6 +33,17 @@ func WriteAtomic(path string, data []byte) error {
 		return err
 	}
 	return Replace(draft, path)
+}
+
+// StorageAdvice says what to do about a failure to write in the state folder.
+func StorageAdvice(err error) string {
+	switch {
+	case errors.Is(err, syscall.EMFILE) || errors.Is(err, syscall.ENFILE):
+		return "raise the limit on open files (ulimit -n), or close some programs"
+	case errors.Is(err, os.ErrPermission) || errors.Is(err, syscall.EROFS):
+		return "set PORTHOLE_HOME to a folder that you can write to"
+	}
+	return "make room there, or set PORTHOLE_HOME to another folder"
 }
 
 // ReadShared reads a whole file that another process may replace meanwhile.

@@ -5,6 +5,7 @@ package holder
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -88,7 +89,12 @@ func run() error {
 		_ = creator.Send(wire.TypeReply, wire.Reply{Error: err.Error()})
 		return err
 	}
-	_ = creator.Send(wire.TypeReply, wire.Reply{})
+	if err := creator.Send(wire.TypeReply, wire.Reply{}); err != nil {
+		// Nobody knows of this terminal, and its name may have gone to another since.
+		h.pty.Kill("SIGKILL", killGrace)
+		h.lock.Close()
+		return errors.Join(err, os.RemoveAll(h.spec.Dir))
+	}
 	creator.Close()
 	h.live()
 	return nil
@@ -127,7 +133,7 @@ func (h *holder) start() (err error) {
 }
 
 func storageError(err error) error {
-	return fmt.Errorf("cannot store a new terminal: %w; make room there, or set PORTHOLE_HOME to another folder", err)
+	return fmt.Errorf("cannot store a new terminal: %w; %s", err, platform.StorageAdvice(err))
 }
 
 // live runs from the program's start until nobody needs the holder any more.
