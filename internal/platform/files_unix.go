@@ -27,6 +27,9 @@ func PrivateDir(path string) error {
 			return fmt.Errorf("%s belongs to another user (uid %d)", path, owner)
 		}
 		if info.IsDir() && info.Mode().Perm()&0o077 != 0 {
+			if info.Mode()&os.ModeSticky != 0 { // such as /tmp, which root must not close to others
+				return fmt.Errorf("%s is shared with other users", path)
+			}
 			return os.Chmod(path, info.Mode().Perm()&0o700)
 		}
 	}

@@ -10,6 +10,7 @@ package wire
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/binary"
 	"encoding/json"
 	"fmt"
@@ -104,9 +105,11 @@ func (c *Conn) Write(t Type, payload []byte) error {
 
 // Send sends a message as JSON.
 func (c *Conn) Send(t Type, message any) error {
-	payload, err := json.Marshal(message)
-	if err != nil {
+	var payload bytes.Buffer
+	encoder := json.NewEncoder(&payload)
+	encoder.SetEscapeHTML(false) // six bytes for each "<" could overflow a frame
+	if err := encoder.Encode(message); err != nil {
 		return err
 	}
-	return c.Write(t, payload)
+	return c.Write(t, payload.Bytes()[:payload.Len()-1])
 }

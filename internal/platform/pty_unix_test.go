@@ -1,0 +1,74 @@
+//go:build unix
+
+package platform
+
+import (
+	"io"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/porthole-mcp/porthole/internal/testkit"
+)
+
+// A PTY reaps all of its process's children, so these tests run one at a time.
+func startScript(t *testing.T, script string) *PTY {
+	p, err := StartPTY(Command{Path: "/bin/sh", Args: []string{"-c", script}, Dir: "/", Env: os.Environ(), Cols: 91, Rows: 17})
+	succeed(t, err)
+	t.Cleanup(func() {
+		p.Kill("SIGKILL", testkit.Patience)
+		p.Wait()
+		p.Close()
+	})
+	return p
+}
+
+func TestAProgramGetsItsSizeAndReportsItsEnd(t *testing.T) {
+	for ending, want := range map[string]Exit{"exit 3": {Code: 3}, "kill -TERM $$": {Code: 143, Signal: "SIGTERM"}} {
+		t.Run(ending, func(t *testing.T) {
+			p := startScript(t, "stty size </dev/tty; "+ending)
+			output, err := io.ReadAll(p)
+			if exit := p.Wait(); err != nil || string(output) != "17 91\r\n" || exit != want {
+				t.Errorf("output %q, %v; exit %+v", output, err, exit)
+			}
+		})
+	}
+}
+
+func TestModeAndPendingInputFollowTheProgram(t *testing.T) {
+	p := startScript(t, "read a; stty -echo -icanon; exec sleep 300")
+	go func() { _, _ = io.Copy(io.Discard, p) }()
+	if mode := p.Mode(); mode != (InputMode{Known: true, Canonical: true, Echo: true, EOF: 4}) || p.InputPending() {
+		t.Errorf("at the start: %+v, pending %t", mode, p.InputPending())
+	}
+	_, err := p.Write([]byte("\n"))
+	succeed(t, err)
+	testkit.Eventually(t, "sleep", func() bool { return strings.HasPrefix(p.Foreground().Command, "sleep 300") })
+	if mode := p.Mode(); mode.Canonical || mode.Echo {
+		t.Errorf("after stty: %+v", mode)
+	}
+	_, err = p.Write([]byte("unread"))
+	succeed(t, err)
+	testkit.Eventually(t, "pending input", p.InputPending)
+	if p.FlushInput(); p.InputPending() {
+		t.Error("input is pending after a flush")
+	}
+}
+
+func TestKillEndsAProgramThatKeepsForking(t *testing.T) {
+	p := startScript(t, `trap "" TERM HUP; while :; do sleep 300 & sleep 0.05; done`)
+	testkit.Eventually(t, "children", func() bool { return len(p.processes()) > 4 })
+	p.Kill("SIGTERM", time.Second)
+	if left := p.processes(); len(left) > 0 || p.Wait().Signal != "SIGKILL" {
+		t.Errorf("left %v", left)
+	}
+}
+
+func TestParseSignal(t *testing.T) {
+	for name, want := range map[string]string{"": "SIGTERM", "9": "SIGKILL", "hup": "SIGHUP", "SigInt": "SIGINT", "0": "", "-9": "", "SIG": ""} {
+		if got, err := ParseSignal(name); got != want || (err != nil) != (want == "") {
+			t.Errorf("ParseSignal(%q) = %q, %v", name, got, err)
+		}
+	}
+}
