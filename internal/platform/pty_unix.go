@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -23,6 +24,7 @@ type PTY struct {
 	pid       int
 	exited    chan struct{}
 	exit      Exit
+	drained   atomic.Bool // from then on the terminal counts as readable for ever
 }
 
 // StartPTY runs the command as the leader of a new session on a new pseudo-terminal.
@@ -115,6 +117,9 @@ func (p *PTY) Read(b []byte) (int, error) {
 	if errors.Is(err, syscall.EIO) {
 		err = io.EOF
 	}
+	if err != nil {
+		p.drained.Store(true)
+	}
 	return n, err
 }
 
@@ -177,7 +182,7 @@ func (p *PTY) InputPending() (pending bool) {
 // OutputPending reports whether output waits for Read.
 func (p *PTY) OutputPending() (pending bool) {
 	_ = p.control(func(fd int) error {
-		pending = readable(fd)
+		pending = !p.drained.Load() && readable(fd)
 		return nil
 	})
 	return pending

@@ -32,6 +32,9 @@ func TestAProgramGetsItsSizeAndReportsItsEnd(t *testing.T) {
 			if exit := p.Wait(); err != nil || string(output) != "17 91\r\n" || exit != want {
 				t.Errorf("output %q, %v; exit %+v", output, err, exit)
 			}
+			if p.OutputPending() {
+				t.Error("output is pending after its end, which keeps Drain waiting")
+			}
 		})
 	}
 }
