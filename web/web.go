@@ -58,6 +58,12 @@ func NewHandler(service *tools.Service) (http.Handler, error) {
 	return guard.SameOrigin(publicRoutes(files, p, private, guard.Authenticated(private))), nil
 }
 
+// Ticket returns a short-lived key to the page of a handler that the program serves itself. A link
+// carries it as "#ticket=TICKET".
+func Ticket(service *tools.Service) (string, error) {
+	return access.NewKeys(settings.Settings{Home: service.Home()}).Ticket()
+}
+
 // publicRoutes lists all that needs no token, and leaves the rest to guarded.
 func publicRoutes(files assets, p *page, private, guarded http.Handler) http.Handler {
 	router := mux.NewRouter().SkipClean(true)
