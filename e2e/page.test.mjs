@@ -7,6 +7,7 @@ import { delimiter, join } from "node:path";
 import { after, before, test } from "node:test";
 import { setTimeout as pause } from "node:timers/promises";
 import { chromium } from "playwright-core";
+import { skipWithout, startDesktop } from "./lib/desktop.mjs";
 import { patience, root, sandbox, until } from "./lib/mcp.mjs";
 
 const desktop = { viewport: { width: 1280, height: 720 } };
@@ -218,6 +219,35 @@ test("every action works by keyboard alone", async (t) => {
   await press("Kill terminal");
   await heading(page, "No terminals yet");
   assert.equal((await agent.call("terminal_list")).count, 0);
+});
+
+test("the page opens a native window on the same terminal", { skip: skipWithout("xterm") }, async (t) => {
+  const screen = await startDesktop(t);
+  const { box, page } = await scene(t, { env: { ...screen.env, PORTHOLE_TERMINAL: "xterm" } });
+  await button(page, "New terminal").click();
+  await page.getByLabel("Name", { exact: true }).fill("both");
+  await button(page, "Create").click();
+  await shows(page, "$");
+  await button(page, "Open in a native window").click();
+  await screen.type(await screen.window("both"), "pwd\n");
+  await shows(page, box.top);
+});
+
+test("an address in the output is a link, and wide characters take two cells", async (t) => {
+  const { context, page, create, send } = await scene(t);
+  const address = `http://localhost:${(await otherSite(t)).port}/docs`;
+  // The cursor goes to the third column, which is right after the emoji only if that is two wide.
+  await send(await create("links"), String.raw`clear; echo ${address}; printf '\xf0\x9f\xa5\xb3a\e[3Gb\n'`);
+  await shows(page, "🥳b");
+  const { x, y } = await page.locator(".xterm-screen").boundingBox();
+  await until("the link to show", async () => {
+    await page.mouse.move(x + 20, y + 8);
+    await page.mouse.move(x + 40, y + 8);
+    return page.locator(".xterm-cursor-pointer").count();
+  });
+  const [opened] = await Promise.all([context.waitForEvent("page"), page.mouse.click(x + 40, y + 8)]);
+  await opened.waitForURL(address);
+  assert.equal(await opened.evaluate(() => window.opener), null);
 });
 
 test("looking never resizes a terminal; typing and resizing do", async (t) => {
