@@ -20,6 +20,7 @@ const (
 	stepReset
 	stepStatement
 	stepReport
+	stepLost // somebody else's line may have run since the statement
 )
 
 // cmdState takes cmd.exe through a run request, a step at each prompt: reset an errorlevel that is
@@ -70,17 +71,14 @@ func (h *holder) runInCmd(command, by string) error {
 func (h *holder) nextStep() {
 	c := &h.cmd
 	switch {
-	case !h.shell.byRun || c.step == stepReport: // the hook said nothing
+	case !h.shell.byRun || c.step == stepLost || c.step == stepReport: // the last: the hook said nothing
 		h.endInCmd(nil)
 	case len(c.remaining) > 0:
 		c.step, c.statement, c.remaining = stepStatement, c.remaining[0], c.remaining[1:]
 		h.awaitEcho(c.statement.Text)
 		h.typist.add([]byte(strings.ReplaceAll(c.statement.Text, "\n", "\r") + "\r"))
-	default:
-		h.endOutputInCmd()
-		if h.typeHook(stepReport) != nil {
-			h.endInCmd(nil)
-		}
+	case h.typeHook(stepReport) != nil:
+		h.endInCmd(nil)
 	}
 }
 
@@ -116,9 +114,6 @@ func (h *holder) errorlevelReported(value string) {
 // endOutputInCmd leaves out the line feed that cmd.exe prints before its prompt.
 func (h *holder) endOutputInCmd() {
 	current, s := h.record.Current, &h.shell
-	if s.outputEnded {
-		return
-	}
 	s.outputEnded = true
 	last := h.cmd.prompt.firstLine() - 1
 	current.Begun = true // if its echo was never whole, better some of that in the output than no output

@@ -8,11 +8,14 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/porthole-mcp/porthole/internal/capture"
 	"github.com/porthole-mcp/porthole/internal/capture/holder"
 	"github.com/porthole-mcp/porthole/internal/capture/wire"
+	shells "github.com/porthole-mcp/porthole/internal/platform/shell"
 	"github.com/porthole-mcp/porthole/internal/settings"
 	"github.com/porthole-mcp/porthole/internal/testkit"
 )
@@ -27,6 +30,11 @@ type cmdTerminal struct {
 
 func startCmd(t *testing.T, files map[string]string) *cmdTerminal {
 	t.Helper()
+	return startWindowsShell(t, "cmd", files)
+}
+
+func startWindowsShell(t *testing.T, shell string, files map[string]string) *cmdTerminal {
+	t.Helper()
 	c := &cmdTerminal{t: t, dir: t.TempDir()}
 	for name, text := range files {
 		if err := os.WriteFile(filepath.Join(c.dir, name), []byte(strings.ReplaceAll(text, "\n", "\r\n")), 0o600); err != nil {
@@ -38,7 +46,7 @@ func startCmd(t *testing.T, files map[string]string) *cmdTerminal {
 	if err != nil {
 		t.Fatal(err)
 	}
-	created, err := registry.Create(t.Context(), capture.Options{Shell: "cmd", Dir: c.dir})
+	created, err := registry.Create(t.Context(), capture.Options{Shell: shell, Dir: c.dir})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -216,6 +224,15 @@ func TestCmdIsNotMisledByEchoedPrompts(t *testing.T) {
 	}
 }
 
+func TestCmdLoopThatEchoes(t *testing.T) {
+	c := startCmd(t, map[string]string{"loop.bat": "for /l %%i in (1,1,40) do echo line %%i\nexit /b 6\n"})
+	for range 5 {
+		if got := c.run("loop\necho after"); !strings.Contains(got, "\nline 1\n") || !strings.Contains(got, "\nline 40\n") || !strings.HasSuffix(got, "\nafter = 6") {
+			t.Fatalf("got %q", got)
+		}
+	}
+}
+
 func TestCmdIgnoresForeignMarks(t *testing.T) {
 	marks := "\x1b]133;D;0\x1b\\\x1b]133;B;0000000000000000;type\x1b\\"
 	startCmd(t, map[string]string{"marks": marks + "one\n"}).expect("type marks& ping -n 2 127.0.0.1 >nul& cmd /c exit 2", "one = 2")
@@ -259,6 +276,49 @@ func TestCmdRunsWhatIsTypedAheadInOrder(t *testing.T) {
 		t.Errorf("the second gave %q", got)
 	}
 	c.expect("echo third", "third = 0")
+}
+
+func TestCmdNeverReportsTheCodeOfAnEditedLineTypedAhead(t *testing.T) {
+	c := startCmd(t, nil)
+	number := c.start("ping -n 2 127.0.0.1 >nul").Status.Current.Number
+	c.send("cmx\x7fd /c exit 4\r")
+	if got := c.result(number); !strings.HasSuffix(got, " = unknown") {
+		t.Errorf("got %q", got)
+	}
+	c.expect("echo next", "next = 0")
+}
+
+func TestCmdGivesAnIdlePromptToOneClient(t *testing.T) {
+	c := startCmd(t, nil)
+	c.expect("cmd /c exit 1", " = 1")
+	var clients sync.WaitGroup
+	var taken atomic.Int32
+	for range 4 {
+		clients.Go(func() {
+			if c.start("set /p A=").Busy == "" {
+				taken.Add(1)
+			}
+		})
+	}
+	if clients.Wait(); taken.Load() != 1 {
+		t.Errorf("%d clients got the prompt", taken.Load())
+	}
+}
+
+func TestTheOtherShellsOfWindows(t *testing.T) {
+	testkit.RealWindows(t, "has only cmd.exe")
+	for _, shell := range []string{"pwsh", "powershell", "bash"} {
+		t.Run(shell, func(t *testing.T) {
+			if _, err := shells.Find(shell, "", os.Environ()); err != nil {
+				testkit.Missing(t, shell)
+			}
+			c := startWindowsShell(t, shell, map[string]string{"seven.cmd": "@exit /b 7\n"})
+			c.expect("echo ok", "ok = 0", "./seven.cmd", " = 7", "echo 配置", "配置 = 0", "echo one\necho two", "one\ntwo = 0")
+			for i := 0; i < 50 && !t.Failed(); i++ {
+				c.expect(fmt.Sprintf("echo a%d; echo b", i), fmt.Sprintf("a%d\nb = 0", i))
+			}
+		})
+	}
 }
 
 func TestCmdLeavesAPersonsLineAlone(t *testing.T) {

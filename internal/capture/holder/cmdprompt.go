@@ -2,6 +2,7 @@ package holder
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 	"time"
 
@@ -13,6 +14,8 @@ import (
 const (
 	// promptSettle is longer than a frame of the older ConPTY, which sends a mark ahead of the text before it.
 	promptSettle = 25 * time.Millisecond
+	// echoingSettle is for a command that has echoed a prompt before: on a busy machine it may stall behind the next.
+	echoingSettle = 250 * time.Millisecond
 	// unmarkedSettle is the quiet that stands in for a prompt's marks after a command that may have removed them.
 	unmarkedSettle = 400 * time.Millisecond
 	maxTypedAhead  = 64 << 10
@@ -22,6 +25,7 @@ const (
 // each command of a batch file or a for loop: nothing follows the former.
 type cmdPrompt struct {
 	marked bool  // one has been printed and not yet judged
+	echoed bool  // and another before it was not waited at
 	start  int64 // the line of its first mark
 	end    place
 	height int64 // its lines but one
@@ -39,6 +43,7 @@ func (h *holder) onCmdMark(kind, value string) {
 	switch kind {
 	case shell.MarkDirectory:
 		h.noticeTypedAhead()
+		p.echoed = p.marked
 		if p.start = h.term.Line(); value != "" {
 			h.record.Cwd = value
 		}
@@ -92,6 +97,8 @@ func (h *holder) judgePrompt() {
 	settle := promptSettle
 	if !p.marked {
 		settle = unmarkedSettle
+	} else if p.echoed {
+		settle = echoingSettle
 	}
 	if left := settle - time.Since(p.lastChange); left > 0 || h.pty.OutputPending() {
 		h.judgePromptAfter(max(left, promptSettle/5))
@@ -150,18 +157,25 @@ func (h *holder) noticeTypedAhead() {
 		return
 	}
 	echoed := strings.TrimSpace(h.lineFrom(p.end))
-	_, rest, found := strings.Cut(p.typed, echoed)
-	if echoed == "" || !found {
+	if echoed == "" {
+		return
+	}
+	lines := strings.Split(strings.NewReplacer("\r\n", "\r", "\n", "\r", "\x1b[I", "", "\x1b[O", "").Replace(p.typed), "\r")
+	at := slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(strings.TrimSpace(line), echoed) })
+	if at < 0 {
+		if h.cmd.step == stepStatement && strings.ContainsAny(strings.Join(lines, ""), "\x1b\x7f\b\t") {
+			h.cmd.step = stepLost // a line that was edited cannot be told from a batch file's
+		}
 		return
 	}
 	if h.record.Current != nil {
 		h.endInCmd(nil)
 	}
-	p.marked, p.typed = false, rest
+	p.marked, p.typed = false, strings.Join(lines[at+1:], "\r")
 	s.phase, s.method, s.ready, s.anchor = wire.PhasePrompt, shell.MethodType, true, p.end
-	if enter := strings.IndexAny(rest, "\r\n"); enter >= 0 {
-		h.openTyped(echoed+rest[:enter], s.typedBy)
-		p.typed = rest[enter+1:]
+	if entered := at < len(lines)-1; entered {
+		h.openTyped(lines[at], s.typedBy)
+		h.record.Current.TypedAhead = true
 		h.followEcho()
 	}
 	h.event()

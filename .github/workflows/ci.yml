@@ -1,0 +1,74 @@
+name: ci
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+concurrency:
+  group: ci-${{ github.ref }}
+  cancel-in-progress: true
+
+defaults:
+  run:
+    shell: bash
+
+jobs:
+  # Everything: real windows under Xvfb, Chromium, and the Windows build under Wine.
+  linux:
+    runs-on: ubuntu-latest
+    container:
+      image: golang:1.26-bookworm # the Debian whose packages scripts/setup.sh names
+      options: --init # reaps the terminals, which outlive their parents
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 24
+      - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
+      - run: make lint test
+      - if: failure()
+        uses: actions/upload-artifact@v4
+        with:
+          name: screenshots
+          path: e2e/artifacts
+          if-no-files-found: ignore
+
+  # What Wine and the stand-ins cannot show. Windows Server 2022 has the older ConPTY, 2025 a newer one.
+  native:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [windows-2022, windows-2025, macos-latest]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 45
+    env:
+      CGO_ENABLED: "0"
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: actions/setup-go@v5
+        with:
+          go-version: "1.26.x"
+          check-latest: true
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 24
+      - if: runner.os == 'macOS'
+        run: brew install fish starship tmux
+      - run: npm ci --ignore-scripts --prefix e2e
+      - id: build
+        run: go build -o bin/ ./cmd/porthole
+      - run: go test -timeout 30m ./...
+      - if: ${{ !cancelled() && steps.build.outcome == 'success' }}
+        run: node --test e2e/native.test.mjs
+      - if: ${{ !cancelled() && steps.build.outcome == 'success' }}
+        run: bin/porthole doctor
