@@ -32,6 +32,9 @@ jobs:
       - uses: actions/setup-node@v4
         with:
           node-version: 24
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - run: make lint test
       - if: failure()
@@ -65,6 +68,7 @@ jobs:
       - if: runner.os == 'macOS'
         run: brew install fish starship tmux
       - run: npm ci --ignore-scripts --prefix e2e
+      - run: scripts/page.sh
       - id: build
         run: go build -o bin/ ./cmd/porthole
       - run: go test -timeout 30m ./...
