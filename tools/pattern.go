@@ -2,6 +2,7 @@ package tools
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"regexp"
 	"regexp/syntax"
@@ -10,7 +11,10 @@ import (
 	"unicode/utf8"
 )
 
-const maxPattern = 4096
+const (
+	maxPattern = 4096
+	maxSample  = 16 << 10
+)
 
 func compilePattern(field, text string) (*regexp.Regexp, error) {
 	if len(text) > maxPattern {
@@ -24,27 +28,26 @@ func compilePattern(field, text string) (*regexp.Regexp, error) {
 	return pattern, nil
 }
 
-// sieve finds the lines that a pattern could match. Searching for plain text is many times faster
-// than running a pattern over every line.
+// sieve finds the lines that match a pattern. It looks first for plain text that every match has,
+// which is several times faster than running even an automaton over every line.
 type sieve struct {
-	needles [][]byte // every match has one of them; none if the pattern gives no such promise
-	fold    bool
-	lowered []byte
+	automaton *automaton
+	needles   [][]byte // every match has one of them; none if the pattern gives no such promise
+	fold      bool
+	lowered   []byte
 }
 
-func newSieve(pattern *regexp.Regexp) *sieve {
-	s := &sieve{}
-	tree, err := syntax.Parse(pattern.String(), syntax.Perl)
-	if err != nil {
-		return s
-	}
-	literals := required(tree)
+// newSieve takes a sample of the text, to tell which of the pattern's literals are rare.
+func newSieve(pattern *regexp.Regexp, sample []byte) *sieve {
+	tree, _ := syntax.Parse(pattern.String(), syntax.Perl) // it has been compiled
+	s := &sieve{automaton: newAutomaton(pattern, tree)}
+	literals := required(tree, strings.ToLower(string(sample[:min(len(sample), maxSample)])))
 	s.fold = slices.ContainsFunc(literals, func(l *syntax.Regexp) bool { return l.Flags&syntax.FoldCase != 0 })
 	for _, literal := range literals {
 		text := string(literal.Rune)
 		if s.fold {
 			if len(text) != utf8.RuneCountInString(text) {
-				return &sieve{} // only ASCII is folded here
+				return &sieve{automaton: s.automaton} // only ASCII is folded here
 			}
 			text = strings.ToLower(text)
 		}
@@ -53,22 +56,22 @@ func newSieve(pattern *regexp.Regexp) *sieve {
 	return s
 }
 
-// required returns literals of which every match has at least one.
-func required(tree *syntax.Regexp) (literals []*syntax.Regexp) {
+// required returns literals of which every match has at least one, and the sample few.
+func required(tree *syntax.Regexp, sample string) (literals []*syntax.Regexp) {
 	switch tree.Op {
 	case syntax.OpLiteral:
 		return []*syntax.Regexp{tree}
 	case syntax.OpCapture, syntax.OpPlus:
-		return required(tree.Sub[0])
+		return required(tree.Sub[0], sample)
 	case syntax.OpConcat:
 		for _, part := range tree.Sub {
-			if other := required(part); shortest(other) > shortest(literals) {
+			if other := required(part, sample); literals == nil || other != nil && commonness(other, sample) < commonness(literals, sample) {
 				literals = other
 			}
 		}
 	case syntax.OpAlternate:
 		for _, choice := range tree.Sub {
-			some := required(choice)
+			some := required(choice, sample)
 			if some == nil {
 				return nil
 			}
@@ -78,23 +81,36 @@ func required(tree *syntax.Regexp) (literals []*syntax.Regexp) {
 	return literals
 }
 
-func shortest(literals []*syntax.Regexp) int {
-	if len(literals) == 0 {
-		return 0
+// commonness is how often the literals occur in the sample. Of those that never do, long ones count as rarer.
+func commonness(literals []*syntax.Regexp, sample string) (count float64) {
+	for _, literal := range literals {
+		count += float64(strings.Count(sample, strings.ToLower(string(literal.Rune)))) + 1/float64(len(literal.Rune))
 	}
-	return len(slices.MinFunc(literals, func(a, b *syntax.Regexp) int { return len(a.Rune) - len(b.Rune) }).Rune)
+	return count
 }
 
-// candidates visits the lines of a block that pass, each with its index in the block.
-func (s *sieve) candidates(block []byte, visit func(index int64, line []byte)) {
+// lowerASCII puts text in lower case, eight bytes at a time.
+func lowerASCII(text []byte) {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	for ; len(text) >= 8; text = text[8:] {
+		word := binary.LittleEndian.Uint64(text)
+		low := word &^ highs
+		capitals := (low + (0x80-'A')*ones) &^ (low + (0x7f-'Z')*ones) &^ word & highs
+		binary.LittleEndian.PutUint64(text, word|capitals>>2)
+	}
+	for i, b := range text {
+		if b-'A' < 26 {
+			text[i] = b + 'a' - 'A'
+		}
+	}
+}
+
+// matches visits the lines of a block that match, each with its index in the block.
+func (s *sieve) matches(block []byte, visit func(index int64, line []byte)) {
 	haystack := block
 	if s.fold {
 		s.lowered = append(s.lowered[:0], block...)
-		for i, b := range s.lowered {
-			if b-'A' < 26 {
-				s.lowered[i] = b + 'a' - 'A'
-			}
-		}
+		lowerASCII(s.lowered)
 		haystack = s.lowered
 	}
 	hits := slices.Repeat([]int{-1}, len(s.needles)) // where each needle next occurs
@@ -118,7 +134,9 @@ func (s *sieve) candidates(block []byte, visit func(index int64, line []byte)) {
 			at += bytes.LastIndexByte(skipped, '\n') + 1
 		}
 		line, _, _ := bytes.Cut(block[at:], []byte{'\n'})
-		visit(index, line)
+		if s.automaton.match(line) {
+			visit(index, line)
+		}
 		at += len(line) + 1
 	}
 }

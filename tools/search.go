@@ -89,13 +89,14 @@ func (s *Service) Search(ctx context.Context, request SearchRequest) (Found, err
 	if err != nil {
 		return Found{}, err
 	}
-	found, sieve := Found{Matches: []Match{}}, newSieve(pattern)
+	found := Found{Matches: []Match{}}
+	var lines *sieve
 	most := cmp.Or(request.MaxMatches, defaultMatches)
 	err = transcript.Blocks(request.Since, func(first int64, block []byte) bool {
-		sieve.candidates(block, func(index int64, line []byte) {
-			if !pattern.Match(line) {
-				return
-			}
+		if lines == nil {
+			lines = newSieve(pattern, block)
+		}
+		lines.matches(block, func(index int64, line []byte) {
 			if found.Total++; found.Total <= most {
 				found.Matches = append(found.Matches, Match{Line: first + index, Text: around(line, pattern.FindIndex(line)[0])})
 			}

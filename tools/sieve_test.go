@@ -1,0 +1,60 @@
+package tools
+
+import (
+	"math/rand/v2"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func checkSieve(t *testing.T, expression string, lines []string) *sieve {
+	t.Helper()
+	pattern := regexp.MustCompile(expression)
+	var got, want []int64
+	for i, line := range lines {
+		if pattern.MatchString(line) {
+			want = append(want, int64(i))
+		}
+	}
+	s := newSieve(pattern, []byte(lines[0]))
+	s.matches([]byte(strings.Join(lines, "\n")+"\n"), func(index int64, _ []byte) { got = append(got, index) })
+	if !slices.Equal(got, want) {
+		t.Fatalf("%q found lines %v, and package regexp %v, of %q", expression, got, want, lines)
+	}
+	return s
+}
+
+func randomText(random *rand.Rand, most int, pieces ...string) (text string) {
+	for range random.IntN(most + 1) {
+		text += pieces[random.IntN(len(pieces))]
+	}
+	return text
+}
+
+func TestSieveAgreesWithRegexp(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 10_000 {
+		expression := randomText(random, 7, "a", "A", "z", "Z", "ab", "é", "終", " ", "1", ".", "(?s:.)", `\d`, `\w`, `\S`, "[^a]", `\pL`, `\n`,
+			"^", "$", "(?m)", `\b`, `\B`, "(?i)", "|", "*", "+", "?", "*?", "{2}", "{0,2}", "(a|b)", "(", ")", "@", `\[`)
+		if _, err := regexp.Compile(expression); err != nil {
+			continue
+		}
+		lines := make([]string, 20)
+		for i := range lines {
+			lines[i] = randomText(random, 8, "a", "A", "b", "B", "z", "Z", "é", "É", "終", " ", "1", "_", "\t", "@", "[", "`", "{")
+		}
+		checkSieve(t, expression, lines)
+	}
+}
+
+func TestAutomatonIsBounded(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	lines := make([]string, 2000)
+	for i := range lines {
+		lines[i] = randomText(random, 100, "a", "b")
+	}
+	if states := len(checkSieve(t, "a[ab]{20}$", lines).automaton.states); states != maxSteps {
+		t.Errorf("a pattern with a million states made %d, not %d", states, maxSteps)
+	}
+}
