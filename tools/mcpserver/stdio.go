@@ -25,7 +25,8 @@ const (
 
 // ServeStdio serves one client until its input ends or the context does. A process can serve one at a time.
 func ServeStdio(ctx context.Context, service *tools.Service, in io.Reader, out io.Writer) error {
-	order := &inputOrder{in: bufio.NewReader(in), turns: map[string]*turn{}, last: map[string]*turn{}}
+	out = &sharedWriter{out: out}
+	order := &inputOrder{in: lineReader{bufio.NewReader(in), out}, turns: map[string]*turn{}, last: map[string]*turn{}}
 	hooks := &server.Hooks{}
 	hooks.AddBeforeCallTool(func(_ context.Context, id any, _ *mcp.CallToolRequest) { order.await(id) })
 	hooks.AddOnSuccess(func(_ context.Context, id any, _ mcp.MCPMethod, _, _ any) { order.release(id) })
@@ -42,7 +43,7 @@ func ServeStdio(ctx context.Context, service *tools.Service, in io.Reader, out i
 // inputOrder makes calls that type into one terminal run in the order in which they were sent.
 // mcp-go hands calls to its workers in no fixed order, so the order is noted as they are read.
 type inputOrder struct {
-	in   *bufio.Reader
+	in   lineReader
 	line []byte
 
 	mu    sync.Mutex
@@ -58,7 +59,7 @@ type turn struct {
 func (o *inputOrder) Read(p []byte) (int, error) {
 	if len(o.line) == 0 {
 		var err error
-		if o.line, err = o.in.ReadBytes('\n'); len(o.line) == 0 {
+		if o.line, err = o.in.next(); len(o.line) == 0 {
 			return 0, err
 		}
 		o.note(o.line)
