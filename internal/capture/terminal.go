@@ -167,7 +167,7 @@ func (t *Terminal) Close(ctx context.Context, signal string) error {
 	if err != nil {
 		return err
 	}
-	return platform.WriteAtomic(filepath.Join(t.dir, wire.RecordFile), data)
+	return platform.WriteFinal(filepath.Join(t.dir, wire.RecordFile), data)
 }
 
 // Commands returns the commands that the shell has run, oldest first, with the one still running.

@@ -35,6 +35,21 @@ func WriteAtomic(path string, data []byte) error {
 	return Replace(draft, path)
 }
 
+// WriteFinal is WriteAtomic for a small file's last content. On a full disk it takes the room of the old.
+func WriteFinal(path string, data []byte) error {
+	if WriteAtomic(path, data) == nil {
+		return nil
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	if _, err = file.Write(data); err == nil {
+		err = file.Truncate(int64(len(data)))
+	}
+	return errors.Join(err, file.Close())
+}
+
 // StorageAdvice says what to do about a failure to write in the state folder.
 func StorageAdvice(err error) string {
 	switch {

@@ -81,7 +81,11 @@ func (h *holder) writeRecord() error {
 		return err
 	}
 	h.store.events, h.store.recordWritten = h.events, time.Now()
-	return platform.WriteAtomic(filepath.Join(h.spec.Dir, wire.RecordFile), data)
+	path := filepath.Join(h.spec.Dir, wire.RecordFile)
+	if record.State != wire.Running {
+		return platform.WriteFinal(path, data)
+	}
+	return platform.WriteAtomic(path, data)
 }
 
 // remember takes a command that has ended.
