@@ -1,0 +1,28 @@
+#!/usr/bin/env bash
+# Runs the fault tests at full size and prints their figures, then the Go suite with the race
+# detector RACE_ROUNDS times (default 20).
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+log=$(mktemp)
+trap 'rm -f "$log"' EXIT
+
+if [ "$(uname)" = Linux ]; then
+  if ! PORTHOLE_STRESS=1 go test -v -count=1 -timeout 2h ./e2e/faults >"$log" 2>&1; then
+    cat "$log"
+    exit 1
+  fi
+  sed -n -e 's/.*: figure: //p' -e '/--- SKIP/p' "$log"
+else
+  echo "The fault tests need Linux, and are left out."
+fi
+
+rounds=${RACE_ROUNDS:-20}
+for ((round = 1; round <= rounds; round++)); do
+  if ! GORACE=atexit_sleep_ms=0 go test -race -count=1 -timeout 1h ./... >"$log" 2>&1; then
+    cat "$log"
+    echo "race detector: round $round of $rounds failed"
+    exit 1
+  fi
+  echo "race detector: round $round of $rounds passed"
+done
