@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/porthole-mcp/porthole/internal/capture"
+	"github.com/porthole-mcp/porthole/internal/capture/history"
 	"github.com/porthole-mcp/porthole/internal/capture/wire"
 )
 
@@ -82,6 +83,9 @@ type waiter struct {
 
 	prompt       string // the REPL's prompt at which the command was typed
 	promptOutput int64
+
+	output       *history.Transcript // set if it came with the command's end
+	outputStatus wire.Status
 }
 
 func (s *Service) newWaiter(t *capture.Terminal, request WaitRequest) (*waiter, error) {
@@ -155,10 +159,17 @@ func (w *waiter) nextLook(status wire.Status) (pause time.Duration, onOutput boo
 	return pause, true
 }
 
+func (w *waiter) transcript(ctx context.Context, from int64) (*history.Transcript, wire.Status, error) {
+	if w.output != nil && from >= w.outputStatus.Asked.FirstLine {
+		return w.output, w.outputStatus, nil
+	}
+	return w.t.Transcript(ctx, from)
+}
+
 // report reads the output that goes with the verdict, and moves the client's place past it.
 func (w *waiter) report(ctx context.Context, v verdict) (Outcome, error) {
 	lines := span{from: w.start(), command: w.command}
-	transcript, status, err := w.t.Transcript(ctx, lines.from)
+	transcript, status, err := w.transcript(ctx, lines.from)
 	if err != nil {
 		return Outcome{}, err
 	}

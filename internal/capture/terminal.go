@@ -65,6 +65,21 @@ func (t *Terminal) Watch(ctx context.Context, seen wire.Status, output bool, tim
 	return t.status(ctx, request)
 }
 
+// WatchCommand waits for the end of the command that ran in the status seen. If it ends in time, the
+// transcript has its output; otherwise it is nil. A holder that predates this answers as to Watch.
+func (t *Terminal) WatchCommand(ctx context.Context, seen wire.Status, timeout time.Duration) (*history.Transcript, wire.Status, error) {
+	reply, err := t.call(ctx, wire.Request{
+		Op: wire.OpWatch, Events: seen.Events, Command: seen.Current.Number, ToEnd: true, TimeoutMS: timeout.Milliseconds(),
+	})
+	if ended, ok := errors.AsType[*EndedError](err); ok {
+		return nil, wire.Status{Record: ended.Record}, nil
+	}
+	if err != nil || reply.View == nil || reply.Status.State != wire.Running {
+		return nil, reply.Status, err
+	}
+	return history.Live(t.dir, *reply.View), reply.Status, nil
+}
+
 // Command returns a command that has lately ended, or nil.
 func (t *Terminal) Command(ctx context.Context, number int64) (*wire.Command, error) {
 	status, err := t.status(ctx, wire.Request{Op: wire.OpStatus, Command: number})

@@ -77,6 +77,9 @@ func (h *holder) prepare(conn *wire.Conn, request wire.Request) {
 	switch request.Op {
 	case wire.OpWatch:
 		h.await(time.Duration(request.TimeoutMS)*time.Millisecond, request.Output != nil, hangup(conn), func() bool {
+			if request.ToEnd {
+				return h.record.Current == nil || h.record.Current.Number != request.Command
+			}
 			return h.events > request.Events || request.Output != nil && h.raw.total > *request.Output || h.record.State != wire.Running
 		})
 	case wire.OpInput:
@@ -121,6 +124,9 @@ func (h *holder) reply(request wire.Request) (reply wire.Reply) {
 		reply.Status.Probe, reply.Status.Ports = probe, ports
 	}
 	reply.Status.Asked = h.findCommand(request.Command)
+	if ended := reply.Status.Asked; ended != nil && request.ToEnd {
+		reply.View = new(h.view(ended.FirstLine))
+	}
 	return reply
 }
 

@@ -17,7 +17,7 @@ type Op string
 // The operations, with the fields of Request that each reads. Every reply has Status.
 const (
 	OpStatus Op = "status" // Probe, Ports, Flush
-	OpWatch  Op = "watch"  // Events, Output, TimeoutMS: answers once a counter has passed the given one
+	OpWatch  Op = "watch"  // Events, Output, ToEnd, TimeoutMS: answers once a counter has passed the given one
 	OpInput  Op = "input"  // Data, By, IfInputs
 	OpRun    Op = "run"    // Data, By: hands a command to an idle prompt, or answers Busy
 	OpView   Op = "view"   // From
@@ -36,6 +36,7 @@ type Request struct {
 	Probe     bool    `json:"probe,omitempty"`
 	Ports     bool    `json:"ports,omitempty"`
 	Command   int64   `json:"command,omitempty"` // fills Status.Asked
+	ToEnd     bool    `json:"to_end,omitempty"`  // watch for the end of Command alone, and fill Reply.View with its output
 	Flush     bool    `json:"flush,omitempty"`   // bring the files up to date first
 	Events    int64   `json:"events,omitempty"`
 	Output    *int64  `json:"output,omitempty"` // nil: output alone wakes nobody
