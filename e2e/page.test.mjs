@@ -1,5 +1,6 @@
 // A person in Chromium, beside an agent on the official MCP client. Screenshots go to e2e/artifacts.
 import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, readFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
@@ -8,7 +9,7 @@ import { after, before, test } from "node:test";
 import { setTimeout as pause } from "node:timers/promises";
 import { chromium } from "playwright-core";
 import { skipWithout, startDesktop } from "./lib/desktop.mjs";
-import { patience, root, sandbox, until } from "./lib/mcp.mjs";
+import { binary, patience, root, sandbox, until } from "./lib/mcp.mjs";
 
 const desktop = { viewport: { width: 1280, height: 720 } };
 const phone = { viewport: { width: 390, height: 780 }, isMobile: true, hasTouch: true, deviceScaleFactor: 2 };
@@ -62,6 +63,13 @@ async function scene(t, { device, env } = {}) {
   const send = (session_id, text) => agent.call("terminal_send_input", { session_id, text });
   const size = async (session_id) => (({ cols, rows }) => `${cols}x${rows}`)(await agent.call("terminal_screen", { session_id }));
   return { box, agent, context, page, url, origin: new URL(url).origin, create, send, size };
+}
+
+/** A BROWSER that notes the links that it is given. */
+function standInBrowser(box) {
+  const [BROWSER, notes] = [join(box.top, "browser"), join(box.top, "opened")];
+  writeFileSync(BROWSER, `#!/bin/sh\necho "$1" >> '${notes}'\n`, { mode: 0o755 });
+  return { env: { BROWSER }, opened: () => readFileSync(notes, "utf8").trim().split("\n") };
 }
 
 const rows = async (page) => (await page.locator(".xterm-rows > div").allTextContents()).map((row) => row.replaceAll("\u00a0", " ").trimEnd());
@@ -420,9 +428,8 @@ test("names, directories, requests, titles and output that hold HTML stay text",
 
 test("open_terminal_ui passes over a busy port, opens a browser once, and is shared by clients", async (t) => {
   const box = sandbox(t);
-  const opened = join(box.top, "opened");
-  writeFileSync(join(box.top, "browser"), `#!/bin/sh\necho "$1" >> '${opened}'\n`, { mode: 0o755 });
-  const connect = () => box.connect({ env: { BROWSER: join(box.top, "browser") } });
+  const { env, opened } = standInBrowser(box);
+  const connect = () => box.connect({ env });
   const [first, second] = [await connect(), await connect()];
   const busy = (await otherSite(t)).port;
   const started = await first.call("open_terminal_ui", { port: busy });
@@ -435,7 +442,7 @@ test("open_terminal_ui passes over a busy port, opens a browser once, and is sha
   assert.ok(content[0].text.startsWith(`Terminal UI started successfully!\n\n🌐 URL: ${again.url}\n📡 Port: ${again.port}\n📊 Mode: existing\n\n`));
 
   // The link on the browser's command line, which other users can read, works once.
-  const links = readFileSync(opened, "utf8").trim().split("\n");
+  const links = opened();
   assert.equal(links.length, 1);
   for (const expected of ["No terminals yet", "This link has expired"]) {
     const page = await (await profile(t)).context.newPage();
@@ -447,7 +454,6 @@ test("open_terminal_ui passes over a busy port, opens a browser once, and is sha
 test("with no desktop, creating a terminal gives the link to its page", async (t) => {
   const box = sandbox(t, { PORTHOLE_TERMINAL: "", SSH_CONNECTION: "127.0.0.1 1 127.0.0.1 22" });
   const agent = await box.connect();
-  await agent.call("open_terminal_ui", { port: await freePort(t), autoOpen: false });
   const created = await agent.call("terminal_create_or_get", { name: "remote" });
   await agent.call("terminal_create_or_get", { name: "later" });
   assert.equal(created.window, "none");
@@ -460,8 +466,10 @@ test("with no desktop, creating a terminal gives the link to its page", async (t
 
 test("REST and the page start beside MCP when asked, for several clients, and the page stays", async (t) => {
   const [rest, web] = [await freePort(t), await freePort(t)];
-  const box = sandbox(t, { AUTO_START_REST_SERVER: "true", REST_PORT: `${rest}`, WEB_UI_PORT: `${web}` });
-  const agents = [await box.connect(), await box.connect()];
+  const box = sandbox(t, { AUTO_START_REST_SERVER: "true", AUTO_OPEN_BROWSER: "true", REST_PORT: `${rest}`, WEB_UI_PORT: `${web}` });
+  const { env, opened } = standInBrowser(box);
+  const agents = [await box.connect({ env }), await box.connect({ env })];
+  await until("a browser", () => opened()[0].startsWith(`http://localhost:${web}/#ticket=`));
   const answers = (port) => fetch(`http://localhost:${port}/health`).then((reply) => reply.ok, () => false);
   await until("both ports", async () => (await answers(rest)) && answers(web));
   for (const agent of agents) {
@@ -471,4 +479,28 @@ test("REST and the page start beside MCP when asked, for several clients, and th
   await Promise.all(agents.map((agent) => agent.close()));
   await until("REST to end with its client", async () => !(await answers(rest)));
   assert.ok(await answers(web));
+  assert.equal(opened().length, 1);
+});
+
+test("porthole serve shares its page, and a tab outlasts a kill of it", async (t) => {
+  const web = await freePort(t);
+  const box = sandbox(t, { REST_PORT: "0", WEB_UI_PORT: `${web}` });
+  const serve = async () => {
+    const child = spawn(binary, ["serve"], { env: { ...process.env, ...box.env }, stdio: ["ignore", "ignore", "pipe"] });
+    let said = "";
+    child.stderr.on("data", (text) => (said += text));
+    t.after(() => child.kill());
+    await until("the page's port", () => said.includes(`web page is at http://localhost:${web} `));
+    return child;
+  };
+  const first = await serve();
+  const page = await (await profile(t)).context.newPage();
+  await page.goto(linkIn((await box.porthole("web", "--no-open")).stdout));
+  assert.equal(new URL(page.url()).port, `${web}`);
+  await heading(page, "No terminals yet");
+  first.kill("SIGKILL");
+  await once(first, "exit");
+  await (await box.connect()).call("terminal_create_or_get", { name: "meanwhile" });
+  await serve();
+  await heading(page, "meanwhile");
 });

@@ -2,9 +2,12 @@ package web
 
 import (
 	"cmp"
+	"os"
+	"strings"
 
 	"github.com/porthole-mcp/porthole/internal/capture"
 	"github.com/porthole-mcp/porthole/internal/capture/wire"
+	"github.com/porthole-mcp/porthole/internal/settings"
 )
 
 // entry is one terminal in the page's list; page/src/model.ts has its twin.
@@ -28,7 +31,7 @@ type entry struct {
 func entryOf(s wire.Status) entry {
 	e := entry{
 		ID: s.ID, Name: s.Name, Project: s.Project, State: s.State, PID: s.PID, Shell: s.Shell,
-		Cwd: cmp.Or(s.Cwd, s.StartDir), ExitCode: s.ExitCode, Ports: s.Ports, Ask: s.Ask, Warning: s.Warning,
+		Cwd: withTilde(cmp.Or(s.Cwd, s.StartDir)), ExitCode: s.ExitCode, Ports: s.Ports, Ask: s.Ask, Warning: s.Warning,
 	}
 	if s.Last != nil {
 		e.LastExitCode = s.Last.ExitCode
@@ -37,6 +40,14 @@ func entryOf(s wire.Status) entry {
 		e.Command, e.Waiting = capture.Abbreviate(commandOf(s)), waitingOf(s)
 	}
 	return e
+}
+
+func withTilde(dir string) string {
+	home := settings.UserHome()
+	if rest, ok := strings.CutPrefix(dir, home); ok && home != "" && (rest == "" || os.IsPathSeparator(rest[0])) {
+		return "~" + rest
+	}
+	return dir
 }
 
 func commandOf(s wire.Status) string {

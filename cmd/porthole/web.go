@@ -159,11 +159,7 @@ func openREST(config settings.Settings, service *tools.Service) (*webui.Listener
 	if err != nil {
 		return nil, nil, fmt.Errorf("REST was not started: %w", err)
 	}
-	how := "the token that `porthole token` prints is required"
-	if config.AuthOff {
-		how = "no token is required, so every user of this machine can use your terminals"
-	}
-	tell(fmt.Sprintf("REST is at %s (%s)", listener.URL, how))
+	tell(fmt.Sprintf("REST is at %s (`porthole token` prints its token)", listener.URL))
 	tell(listener.Warning)
 	return listener, handler, nil
 }

@@ -62,6 +62,9 @@ func Listen(s settings.Settings, host string, port int) (*Listener, error) {
 		return nil, fmt.Errorf("port %d %w", port, ErrBusy)
 	}
 	l.describe(host, ip, secure != nil)
+	if s.AuthOff {
+		l.Warning = "The server runs with PORTHOLE_AUTH=off, so every user of this machine can use your terminals."
+	}
 	for i := 0; secure != nil && i < len(l.sockets); i++ {
 		l.sockets[i] = tls.NewListener(l.sockets[i], secure)
 	}
