@@ -43,7 +43,7 @@ Fix the bug above. Then write a report in Markdown to %s, with:
 // FixBugRequest is a bug for the Codex CLI to fix.
 type FixBugRequest struct {
 	Description string `json:"description" desc:"Symptoms, files, expected result; Codex knows nothing else"`
-	Cwd         string `json:"cwd,omitempty"`
+	Cwd         string `json:"cwd,omitempty" desc:"The project; default: the server's directory"`
 	Timeout     int    `json:"timeout,omitempty" desc:"ms, default 600000" max:"86400000"`
 }
 

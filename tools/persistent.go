@@ -48,11 +48,11 @@ func milliseconds(asked int, fallback time.Duration) time.Duration {
 
 // CreateTerminalRequest describes a new terminal. Every field may be left out.
 type CreateTerminalRequest struct {
-	Shell   string            `json:"shell,omitempty"`
-	Cwd     string            `json:"cwd,omitempty"`
+	Shell   string            `json:"shell,omitempty" desc:"Default: the user's"`
+	Cwd     string            `json:"cwd,omitempty" desc:"Default: the server's"`
 	Env     map[string]string `json:"env,omitempty" desc:"Added to the environment"`
-	Cols    int               `json:"cols,omitempty" max:"1000"`
-	Rows    int               `json:"rows,omitempty" max:"500"`
+	Cols    int               `json:"cols,omitempty" desc:"Default 80" max:"1000"`
+	Rows    int               `json:"rows,omitempty" desc:"Default 24" max:"500"`
 	Name    string            `json:"name,omitempty" desc:"Usable in place of the id"`
 	Visible bool              `json:"visible,omitempty" desc:"Open a window on it"`
 }
@@ -103,7 +103,7 @@ func (s *Service) CreateTerminal(ctx context.Context, request CreateTerminalRequ
 // WriteTerminalRequest is input for a terminal.
 type WriteTerminalRequest struct {
 	TerminalID    string `json:"terminalId"`
-	Input         string `json:"input"`
+	Input         string `json:"input" desc:"Empty presses Enter"`
 	AppendNewline *bool  `json:"appendNewline,omitempty" desc:"Default: true unless input has a control character"`
 	SendEnter     bool   `json:"sendEnter,omitempty" desc:"Always end with Enter"`
 }

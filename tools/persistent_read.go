@@ -26,13 +26,13 @@ type ReadTerminalRequest struct {
 	TerminalID   string `json:"terminalId"`
 	Since        *int64 `json:"since,omitempty" desc:"Line to start from: a returned cursor"`
 	MaxLines     int64  `json:"maxLines,omitempty" desc:"For full, default 1000"`
-	Mode         string `json:"mode,omitempty" enum:"full,head,tail,head-tail" desc:"head pages with nothing lost"`
+	Mode         string `json:"mode,omitempty" enum:"full,head,tail,head-tail" desc:"full gives the last maxLines; head pages with nothing lost"`
 	HeadLines    int64  `json:"headLines,omitempty" desc:"Default 50"`
 	TailLines    int64  `json:"tailLines,omitempty" desc:"Default 50"`
 	StripSpinner *bool  `json:"stripSpinner,omitempty" desc:"Collapse spinner frames"`
 	Raw          bool   `json:"raw,omitempty" desc:"The byte stream; since counts bytes"`
 	CleanANSI    *bool  `json:"cleanAnsi,omitempty" desc:"For raw, default true"`
-	MaxChars     int    `json:"maxChars,omitempty"`
+	MaxChars     int    `json:"maxChars,omitempty" desc:"Limit on the output's size"`
 }
 
 // TerminalRead is output, and where to go on reading.

@@ -73,8 +73,8 @@ func createTerminalTool() Tool {
 
 func createTerminalBasicTool() Tool {
 	type request struct {
-		Shell string `json:"shell,omitempty"`
-		Cwd   string `json:"cwd,omitempty"`
+		Shell string `json:"shell,omitempty" desc:"Default: the user's"`
+		Cwd   string `json:"cwd,omitempty" desc:"Default: the server's"`
 	}
 	return definePrefixed(Tool{
 		Name: "create_terminal_basic", Title: "Create Terminal (Basic)", OpenWorld: true,

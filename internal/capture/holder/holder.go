@@ -234,6 +234,8 @@ func (h *holder) expireWhenIdle() {
 // hasWork finds what no mark tells: a program in place of a shell, a command in an unknown shell,
 // a server in the background.
 func (h *holder) hasWork() bool {
-	isProgram := h.spec.Record.Dialect == "" && len(h.spec.Command.Args) > 0
-	return isProgram || !h.pty.Foreground().IsShell || len(h.pty.Ports()) > 0
+	return h.isProgram() || !h.pty.Foreground().IsShell || len(h.pty.Ports()) > 0
 }
+
+// isProgram reports whether the terminal runs a program in place of a shell.
+func (h *holder) isProgram() bool { return h.spec.Record.Dialect == "" && len(h.spec.Command.Args) > 0 }

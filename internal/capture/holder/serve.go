@@ -106,7 +106,7 @@ func (h *holder) reply(request wire.Request) (reply wire.Reply) {
 			front.Reading = platform.ReadingNo // about to wake up
 		}
 		probe = &wire.Probe{
-			IsShell: front.IsShell, Command: shorten(front.Command), Reading: front.Reading,
+			IsShell: front.IsShell && !h.isProgram(), Command: shorten(front.Command), Reading: front.Reading,
 			ModeKnown: mode.Known, Canonical: mode.Canonical, Echo: mode.Echo,
 		}
 	}

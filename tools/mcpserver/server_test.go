@@ -1,0 +1,316 @@
+//go:build unix
+
+package mcpserver_test
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/porthole-mcp/porthole/internal/testkit"
+	"github.com/porthole-mcp/porthole/tools"
+	"github.com/porthole-mcp/porthole/tools/mcpserver"
+)
+
+const serveFlag = "--serve-mcp"
+
+// mcp-go has one stdio session a process, so each server is this binary again.
+func TestMain(m *testing.M) {
+	tools.Init()
+	if len(os.Args) < 2 || os.Args[1] != serveFlag {
+		os.Exit(m.Run())
+	}
+	service, err := tools.New(tools.Options{})
+	if err == nil {
+		err = mcpserver.ServeStdio(context.Background(), service, os.Stdin, os.Stdout)
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+type object = map[string]any
+
+type message struct {
+	ID     int
+	Method string
+	Params object
+	Result json.RawMessage
+	Error  *struct{ Code int }
+}
+
+// client speaks JSON-RPC by hand, to send what well-behaved libraries do not.
+type client struct {
+	*testing.T
+	home   string
+	in     io.WriteCloser
+	stop   func() (stderr string)
+	lastID int
+
+	mu       sync.Mutex
+	received []message
+}
+
+func serve(t *testing.T, env ...string) *client {
+	t.Helper()
+	c := &client{T: t, home: t.TempDir()}
+	cmd := exec.Command(os.Args[0], serveFlag)
+	cmd.Env = append(env, "PATH="+os.Getenv("PATH"), "HOME="+c.home, "PORTHOLE_TERMINAL=none", "PORTHOLE_SHELL="+testkit.Program(t, "bash"))
+	var stderr bytes.Buffer
+	cmd.Stderr = &stderr
+	c.in, _ = cmd.StdinPipe()
+	out, _ := cmd.StdoutPipe()
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	var reading sync.WaitGroup
+	reading.Go(func() { c.collect(out) })
+	c.stop = sync.OnceValue(func() string {
+		c.in.Close()
+		reading.Wait()
+		if err := cmd.Wait(); err != nil {
+			t.Errorf("the server ended with %v: %s", err, &stderr)
+		}
+		return stderr.String()
+	})
+	t.Cleanup(func() { c.stop() })
+	return c
+}
+
+func (c *client) collect(out io.Reader) {
+	for decoder := json.NewDecoder(out); decoder.More(); {
+		var m message
+		if err := decoder.Decode(&m); err != nil {
+			c.Errorf("stdout has more than JSON-RPC: %v", err)
+			return
+		}
+		c.mu.Lock()
+		c.received = append(c.received, m)
+		c.mu.Unlock()
+	}
+}
+
+func (c *client) write(m object) {
+	m["jsonrpc"] = "2.0"
+	if err := json.NewEncoder(c.in).Encode(m); err != nil {
+		c.Fatal(err)
+	}
+}
+
+func (c *client) request(method string, params object) int {
+	c.lastID++
+	c.write(object{"id": c.lastID, "method": method, "params": params})
+	return c.lastID
+}
+
+func (c *client) find(matches func(message) bool) (found []message) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, m := range c.received {
+		if matches(m) {
+			found = append(found, m)
+		}
+	}
+	return found
+}
+
+func (c *client) await(what string, count int, matches func(message) bool) []message {
+	c.Helper()
+	testkit.Eventually(c, what, func() bool { return len(c.find(matches)) >= count })
+	return c.find(matches)
+}
+
+func (c *client) result(id int) string {
+	c.Helper()
+	reply := c.await("a reply", 1, func(m message) bool { return m.ID == id })[0]
+	if reply.Error != nil {
+		c.Fatalf("request %d got the error %d", id, reply.Error.Code)
+	}
+	return string(reply.Result)
+}
+
+func (c *client) begin(tool string, arguments object) int {
+	return c.request("tools/call", object{"name": tool, "arguments": arguments})
+}
+
+func (c *client) expect(id int, parts ...string) {
+	c.Helper()
+	result := c.result(id)
+	for _, part := range parts {
+		if !strings.Contains(result, part) {
+			c.Fatalf("%s is not in %.2000s", part, result)
+		}
+	}
+}
+
+// withTerminal shakes hands and creates the terminal "t".
+func (c *client) withTerminal() *client {
+	c.result(c.request("initialize", object{"protocolVersion": "2025-11-25", "capabilities": object{}, "clientInfo": object{"name": "test", "version": "1"}}))
+	c.write(object{"method": "notifications/initialized"})
+	c.expect(c.begin("terminal_create_or_get", object{"name": "t", "working_dir": c.home}), `"created":true`)
+	c.Cleanup(func() {
+		if service, err := tools.New(tools.Options{Home: filepath.Join(c.home, ".porthole"), AllProjects: true}); err == nil {
+			err = service.Close(context.Background(), tools.CloseRequest{SessionID: "t"})
+			if err != nil {
+				c.Error(err)
+			}
+		}
+	})
+	return c
+}
+
+func (c *client) startSleep() {
+	c.expect(c.begin("terminal_run", object{"session_id": "t", "command": "echo begun; sleep 600", "wait_for": "begun"}), `"state":"matched"`)
+}
+
+// beginWaits returns once the server is at work on every call.
+func (c *client) beginWaits(count int) (ids []int) {
+	for range count {
+		ids = append(ids, c.request("tools/call", object{
+			"name": "terminal_wait", "arguments": object{"session_id": "t", "timeout_ms": 600_000}, "_meta": object{"progressToken": c.lastID + 1},
+		}))
+	}
+	for _, id := range ids {
+		c.await("progress", 1, progressOf(id))
+	}
+	return ids
+}
+
+func progressOf(id int) func(message) bool {
+	return func(m message) bool {
+		return m.Method == "notifications/progress" && m.Params["progressToken"] == float64(id)
+	}
+}
+
+func TestAClientNeedNotInitialize(t *testing.T) {
+	c := serve(t)
+	meta := object{
+		"io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": object{},
+		"io.modelcontextprotocol/clientInfo": object{"name": "test", "version": "1"},
+	}
+	c.expect(c.request("server/discover", object{"_meta": meta}), "2026-07-28", "terminal_run")
+	c.expect(c.request("tools/list", object{"_meta": meta}), `"name":"read_terminal"`)
+	c.expect(c.request("tools/call", object{"_meta": meta, "name": "list_terminals"}), "No active terminal sessions found.")
+	c.expect(c.begin("terminal_list", nil), `"count":0`)
+}
+
+func TestFiftyWaitingCallsHoldUpNoOther(t *testing.T) {
+	c := serve(t).withTerminal()
+	c.startSleep()
+	waits := c.beginWaits(50)
+	c.expect(c.begin("write_terminal", object{"terminalId": "t", "input": "\x03"}), "successfully")
+	for _, id := range waits {
+		c.expect(id, `"state":"finished"`, `"exit_code":130`)
+	}
+}
+
+func TestProgressRisesAndCancellingLeavesTheCommandRunning(t *testing.T) {
+	c := serve(t).withTerminal()
+	c.startSleep()
+	id := c.beginWaits(1)[0]
+	if steps := c.await("more progress", 2, progressOf(id)); steps[0].Params["progress"].(float64) >= steps[1].Params["progress"].(float64) {
+		t.Errorf("progress did not rise: %v", steps)
+	}
+	c.write(object{"method": "notifications/cancelled", "params": object{"requestId": id}})
+	c.expect(id, "canceled")
+	c.expect(c.begin("terminal_list", nil), `"state":"running"`)
+}
+
+func TestTheServerLeavesWithItsClientEvenInAWait(t *testing.T) {
+	c := serve(t).withTerminal()
+	c.startSleep()
+	c.beginWaits(1)
+	if stderr := c.stop(); stderr != "" {
+		t.Errorf("stderr has %q", stderr)
+	}
+}
+
+func TestPipelinedSendsArriveInOrder(t *testing.T) {
+	c := serve(t).withTerminal()
+	var want strings.Builder
+	for i := range 200 {
+		command := fmt.Sprintf("echo %d >> order", i)
+		if fmt.Fprintln(&want, i); i%2 == 0 {
+			c.begin("terminal_send_input", object{"session_id": "t", "text": command})
+		} else {
+			c.begin("write_terminal", object{"terminalId": "t", "input": command})
+		}
+		if i == 100 {
+			c.begin("write_terminal", object{"terminalId": "t"}) // a malformed call gives up its turn
+		}
+	}
+	var got []byte
+	testkit.Eventually(t, "200 lines", func() bool {
+		got, _ = os.ReadFile(filepath.Join(c.home, "order"))
+		return len(got) >= want.Len()
+	})
+	if string(got) != want.String() {
+		t.Errorf("the order was %s", bytes.Fields(got))
+	}
+}
+
+func TestDebugLinesGoToStderrWithoutArguments(t *testing.T) {
+	c := serve(t, "MCP_DEBUG=true")
+	c.result(c.begin("write_terminal", object{"terminalId": "nope", "input": "hunter2"}))
+	stderr := c.stop()
+	if !strings.Contains(stderr, "write_terminal took") || strings.Contains(stderr, "hunter2") {
+		t.Errorf("stderr has %q", stderr)
+	}
+	for line := range strings.Lines(stderr) {
+		if !strings.HasPrefix(line, "[MCP-DEBUG] ") {
+			t.Errorf("stderr has %q", line)
+		}
+	}
+}
+
+func TestToolListsAreSmallAndPlain(t *testing.T) {
+	for _, set := range []struct {
+		name         string
+		tools, bytes int
+	}{{"all", 21, 14_000}, {"core", 11, 7000}, {"persistent", 10, 7000}, {"terminal_run,read_terminal", 2, 7000}} {
+		c := serve(t, "PORTHOLE_TOOLS="+set.name)
+		text := c.result(c.request("tools/list", nil))
+		var list struct {
+			Tools []struct {
+				Name, Description string
+				InputSchema       object
+			}
+		}
+		if err := json.Unmarshal([]byte(text), &list); err != nil || len(list.Tools) != set.tools || len(text) > set.bytes {
+			t.Errorf("%s: %d tools in %d bytes (%v)", set.name, len(list.Tools), len(text), err)
+		}
+		t.Logf("%s: %d bytes", set.name, len(text))
+		for _, tool := range list.Tools {
+			checkPlain(t, tool.Name, tool.InputSchema)
+		}
+	}
+}
+
+// checkPlain allows only the keywords that every client takes.
+func checkPlain(t *testing.T, path string, schema object) {
+	if _, ok := schema["type"].(string); !ok {
+		t.Errorf("%s has the type %v", path, schema["type"])
+	}
+	for keyword, value := range schema {
+		switch keyword {
+		case "type", "description", "enum", "required":
+		case "items", "additionalProperties":
+			checkPlain(t, path+"."+keyword, value.(object))
+		case "properties":
+			for name, property := range value.(object) {
+				checkPlain(t, path+"."+name, property.(object))
+			}
+		default:
+			t.Errorf("%s has the keyword %s", path, keyword)
+		}
+	}
+}
