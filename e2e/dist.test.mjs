@@ -6,6 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { getMcpConfigForManifest } from "@anthropic-ai/mcpb";
+import { installed } from "./lib/desktop.mjs";
 import { runsACommand, succeeds } from "./lib/installed.mjs";
 import { root, run, sandbox } from "./lib/mcp.mjs";
 import { serveRelease } from "./lib/release-server.mjs";
@@ -24,6 +25,12 @@ const build = (cwd, out, chosen, env) =>
   succeeds(run("go", ["run", "-trimpath", "./packaging/dist", "-version", `v${version}`, "-targets", chosen.join(), "-out", out], {
     ...slow, cwd, env: { ...process.env, SOURCE_DATE_EPOCH: "1790000000", ...env },
   }));
+
+/** A missing program skips a test on a developer's machine, and fails it in CI. */
+function needs(...programs) {
+  const missing = programs.find((program) => !installed(program));
+  return { skip: !process.env.CI && missing !== undefined && `${missing} is missing: run scripts/setup.sh` };
+}
 
 /** Runs the main job, and checks that it was this release that did it. */
 async function works(box, options) {
@@ -82,7 +89,7 @@ test("the archive", async (t) => {
   for (const notice of [/spf13\/cobra ====\s+Apache License/, /@xterm\/xterm\s+Copyright/]) assert.match(notices, notice);
 });
 
-test("the .deb, with its man page and completions", async (t) => {
+test("the .deb, with its man page and completions", needs("dpkg", "man", "fish"), async (t) => {
   const box = sandbox(t);
   const system = join(box.top, "root");
   mkdirSync(join(system, "var/lib/dpkg"), { recursive: true });
@@ -104,7 +111,7 @@ test("the .deb, with its man page and completions", async (t) => {
   assert.ok(!existsSync(join(system, "usr/bin/porthole")));
 });
 
-test("the .rpm", async (t) => {
+test("the .rpm", needs("rpm"), async (t) => {
   const box = sandbox(t);
   const rpm = (...args) => succeeds(run("rpm", ["--dbpath", join(box.top, "db"), ...args, linuxFile("rpm")]));
   assert.match(await rpm("--checksig"), /digests OK/);
@@ -181,7 +188,7 @@ const scripts = {
 };
 
 for (const [name, { archive, command, check }] of Object.entries(scripts)) {
-  test(`${name} installs, upgrades, and refuses a damaged download`, async (t) => {
+  test(`${name} installs, upgrades, and refuses a damaged download`, needs(command("", "")[0]), async (t) => {
     const box = sandbox(t);
     const to = join(box.top, "it's my [bin]");
     const env = { ...box.env, PATH: process.env.PATH, POWERSHELL_TELEMETRY_OPTOUT: "1", POWERSHELL_UPDATECHECK: "Off" };

@@ -51,6 +51,8 @@ jobs:
         run: ./dist/install.ps1 -From dist -To bin
       - name: Set up a client and shake hands
         shell: bash
+        env:
+          PORTHOLE_TERMINAL: none
         run: |
           bin/porthole install cursor
           bin/porthole doctor

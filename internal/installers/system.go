@@ -107,10 +107,9 @@ func (s system) userFiles(c client) []string {
 	}
 	if files == nil && c.program != "" {
 		if _, err := s.lookPath(c.program); err == nil {
-			files = []string{places[0].file}
-			if own := slices.IndexFunc(places, func(p place) bool { return filepath.Base(p.sign) == "."+c.program }); own >= 0 {
-				files[0] = places[own].file
-			}
+			// A command reads the folder that is named after it, not its editor extension's.
+			own := slices.IndexFunc(places, func(p place) bool { return filepath.Base(p.sign) == "."+c.program })
+			files = []string{places[max(own, 0)].file}
 		}
 	}
 	return files
