@@ -51,8 +51,8 @@ type CreateTerminalRequest struct {
 	Shell   string            `json:"shell,omitempty" desc:"Default: the user's"`
 	Cwd     string            `json:"cwd,omitempty" desc:"Default: the server's"`
 	Env     map[string]string `json:"env,omitempty" desc:"Added to the environment"`
-	Cols    int               `json:"cols,omitempty" desc:"Default 80" max:"1000"`
-	Rows    int               `json:"rows,omitempty" desc:"Default 24" max:"500"`
+	Cols    int               `json:"cols,omitempty" desc:"Default 80, on Windows 120" max:"1000"`
+	Rows    int               `json:"rows,omitempty" desc:"Default 24, on Windows 30" max:"500"`
 	Name    string            `json:"name,omitempty" desc:"Usable in place of the id"`
 	Visible bool              `json:"visible,omitempty" desc:"Open a window on it"`
 }
