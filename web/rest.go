@@ -101,6 +101,7 @@ func mountREST(router *mux.Router, service *tools.Service) {
 		router.HandleFunc(prefix+openAPIPath, serveOpenAPI).Methods(http.MethodGet)
 	}
 	router.HandleFunc(mcpPath, mcpHandler(service))
+	router.NotFoundHandler = http.HandlerFunc(refuseRoute)
 }
 
 func (rt route) handler(service *tools.Service) http.HandlerFunc {
@@ -143,6 +144,13 @@ func (rt route) describe(err error) *restError {
 		return &restError{rt.unknown, rt.failure, err.Error()}
 	}
 	return &restError{http.StatusBadRequest, rt.failure, err.Error()}
+}
+
+func refuseRoute(w http.ResponseWriter, r *http.Request) {
+	writeREST(w, http.StatusNotFound, restError{
+		Summary: "Route not found",
+		Message: fmt.Sprintf("There is no route %.200s. GET / lists them. A slash in a terminal's name is written %%2F.", r.URL.EscapedPath()),
+	})
 }
 
 func refuseMethod(accepted string) http.HandlerFunc {

@@ -5,6 +5,8 @@ package web
 import (
 	"fmt"
 	"net/url"
+	"os"
+	"path/filepath"
 	"reflect"
 	"strings"
 	"testing"
@@ -127,6 +129,7 @@ func TestRESTBadInputIsNamedAndChangesNothing(t *testing.T) {
 		{"POST $T/wait", `{"wait_for_port":70000}`, "", 400, "wait_for_port must be a whole number from 0 to 65535"},
 		{"POST $T/keys", `{"text":"x", "keys":["Enter", "Hyper"]}`, "", 400, "Hyper.*Escape"},
 		{"GET $T/search?pattern=(", "", "", 400, "pattern"},
+		{"GET /terminals/feature/login", "", "", 404, "no route /terminals/feature/login.*%2F"},
 		{"GET $T/run", "", "", 405, "takes POST, not GET"},
 		{"PATCH /api$T", "", "", 405, "takes GET, HEAD, DELETE, not PATCH"},
 	} {
@@ -176,4 +179,17 @@ func TestHealthNamesNoTerminal(t *testing.T) {
 			t.Errorf("/health shows %s: %s", secret, health.text)
 		}
 	}
+}
+
+func TestHealthKeepsTheCauseOfAFailureToItself(t *testing.T) {
+	api := startREST(t)
+	folder := filepath.Join(api.dir, "state", "terminals")
+	if err := os.RemoveAll(folder); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(folder, nil, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	api.expect(api.do("GET /health", "", "Authorization", ""), 503, `{"message":"~^The terminals cannot be listed. GET /stats[^/]*$"}`)
+	api.expect(api.do("GET /stats", ""), 400, `{"message":"~state/terminals"}`)
 }
