@@ -8,6 +8,7 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { binary, run, sandbox, until } from "./lib/mcp.mjs";
+import { skipWithoutWine, startWine } from "./lib/wine.mjs";
 
 const quiet = { AUTO_START_TERMINAL_UI: "false", REST_PORT: "0" };
 const posix = { skip: process.platform === "win32" && "its commands and signals are Unix's" };
@@ -154,4 +155,16 @@ test("the official MCP client works over /mcp", posix, async (t) => {
   await t.test("open streams do not keep the server from stopping", async () => {
     assert.deepEqual(await rest.stop(), [0, null]);
   });
+});
+
+test("the Windows build serves REST and /mcp, under Wine", { skip: skipWithoutWine() }, async (t) => {
+  const wine = await startWine(t, quiet);
+  const server = spawn("wine", ["porthole.exe", "serve"], { cwd: wine.dir, env: wine.env, stdio: ["ignore", "ignore", "pipe"] });
+  const rest = await restClient(wine, follow(server.stderr)); // it ends with the prefix
+  await rest.call("POST", "/terminals", { name: "work", shell: "cmd.exe" });
+  const ran = await rest.call("POST", "/terminals/work/run", { command: "echo hello" });
+  assert.deepEqual([ran.state, ran.output, ran.exit_code], ["finished", "hello", 0]);
+  assert.equal((await (await overHTTP(t, rest)).call("terminal_list", {})).count, 1);
+  await rest.call("DELETE", "/terminals/work");
+  assert.equal((await rest.call("GET", "/health")).stats.activeSessions, 0);
 });
