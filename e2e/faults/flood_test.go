@@ -41,12 +41,16 @@ func TestFloods(t *testing.T) {
 		{"endless accents", `(printf e; yes $'\u0301' | tr -d '\n')`, size / 10},
 		{"unread queries", `yes $'\e[6n\e[c'`, size / 10},
 		{"huge counts and sizes", `yes $'x\e[2147483647b\e[999999999S\e[999999999@\e[8;99999;99999t'`, size / 1000},
+		{"erasing the largest screen", `yes $'\e[41m\e[2J\e[42m\e[2J'`, size / 10_000},
 	} {
 		t.Run(flood.name, func(t *testing.T) {
 			w := newWorld(t, "PORTHOLE_HISTORY_MB=16")
 			record, server := w.create("flood"), w.startMCP()
 			defer server.kill()
 			w.create("neighbour")
+			if strings.Contains(flood.name, "largest screen") {
+				w.porthole("screen", "flood", "--cols", "1000", "--rows", "500")
+			}
 			took := timed(func() {
 				w.porthole("send", "flood", fmt.Sprintf("%s | { head -c %d; touch taken; cat; }", flood.source, flood.bytes))
 				for deadline := time.Now().Add(time.Duration(scale(2, 10)) * testkit.Patience); !w.has("taken"); time.Sleep(20 * time.Millisecond) {

@@ -1,16 +1,30 @@
 package holder
 
-import "bytes"
+import (
+	"bytes"
+	"time"
+)
+
+// Output that is costly to draw, such as endless erasing of a huge screen, is read in small parts.
+// Requests then get the lock in between, and the rest is still with the system, where Ctrl-C drops it.
+const (
+	slowRead     = 10 * time.Millisecond
+	smallestRead = 64
+)
 
 // readOutput waits for the emulator and the history, and never for a viewer.
 func (h *holder) readOutput() {
 	buf := make([]byte, 32<<10)
-	for {
-		n, err := h.pty.Read(buf)
+	for size := len(buf); ; {
+		n, err := h.pty.Read(buf[:size])
 		if n > 0 {
 			h.mu.Lock()
 			h.take(buf[:n])
+			took := time.Since(h.record.LastActivity) // which take has just set
 			h.mu.Unlock()
+			if size = min(2*size, len(buf)); took > slowRead {
+				size = max(n/8, smallestRead)
+			}
 		}
 		if err != nil {
 			return
