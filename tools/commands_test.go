@@ -113,7 +113,13 @@ var commandCases = []struct {
 		x.expect("printf abc", "abc", 0)
 		x.expect(`printf 'a\n\nb\n'`, "a\n\nb", 0)
 		x.expect("sh -c 'exit 7'", "", 7)
-		x.expect("echo 配置 👩‍💻 | cat | head -1 | cut -c1-6", "配置", 0)
+		x.expect("echo '配置 👩‍💻'", "配置 👩‍💻", 0)
+	}},
+	{"a command that fills its row", func(x *term, _ dialect) {
+		for width := range 80 {
+			word := "字" + strings.Repeat("w", width)
+			x.expect("echo "+word, word, 0)
+		}
 	}},
 	{"two hundred in a row", func(x *term, _ dialect) {
 		for range 200 {
@@ -240,6 +246,9 @@ var commandCases = []struct {
 		testkit.Program(x, "python3")
 		x.state(x.run("python3"), tools.StateNeedsInput, ">>>")
 		if o := x.state(x.run("6*7"), tools.StateFinished); o.Output != "42" || o.ExitCode != nil || !strings.Contains(o.Detail, "no exit code") {
+			x.Fatal(o)
+		}
+		if o := x.state(x.run("for n in 1, 2:\n    print(n)\n"), tools.StateFinished); o.Output != "1\n2" {
 			x.Fatal(o)
 		}
 		x.finished(x.run("exit(4)"), "", 4)

@@ -157,10 +157,15 @@ func whyRunning(status wire.Status) string {
 }
 
 func (w *waiter) submitToREPL(ctx context.Context, at wire.Status, command string) (wire.Status, string, error) {
-	keys, echoed := typedKeys(command, true), 1
-	if at.BracketedPaste {
-		keys, echoed = shell.Paste(strings.TrimSuffix(keys, "\r"))+"\r", strings.Count(keys, "\r")
+	lines := strings.Split(command, "\n")
+	if last := lines[len(lines)-1]; at.BeforeCursor == ">>> " && len(lines) > 1 && strings.TrimLeft(last, " \t") != last {
+		lines = append(lines, "") // Python ends a block at a blank line
 	}
+	keys, echoed := strings.Join(lines, "\r"), 1
+	if at.BracketedPaste {
+		keys, echoed = shell.Paste(keys), len(lines)
+	}
+	keys, w.continued = keys+"\r", lines[echoed:]
 	reply, err := w.t.InputIf(ctx, []byte(keys), w.s.client, &at.Inputs)
 	if reply.Busy != "" {
 		return reply.Status, "somebody else has just typed at the prompt.", err

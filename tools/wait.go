@@ -83,6 +83,7 @@ type waiter struct {
 
 	prompt       string // the REPL's prompt at which the command was typed
 	promptOutput int64
+	continued    []string // its later lines, whose echo comes after a prompt of their own
 
 	output       *history.Transcript // set if it came with the command's end
 	outputStatus wire.Status
@@ -187,7 +188,7 @@ func (w *waiter) report(ctx context.Context, v verdict) (Outcome, error) {
 	case v.state == StateClosed:
 		out.ExitCode = status.ExitCode
 	case v.atREPL:
-		lines.to = status.Line
+		lines.from, lines.to = w.afterEcho(transcript, lines.from), status.Line
 		if part, found := strings.CutSuffix(status.BeforeCursor, w.prompt); found && w.prompt != "" {
 			lines.part, lines.partBytes = part, len(part)
 		}
@@ -218,4 +219,17 @@ func (w *waiter) report(ctx context.Context, v verdict) (Outcome, error) {
 		}
 	})
 	return out, err
+}
+
+// afterEcho passes over the echo of a command's later lines at a REPL.
+func (w *waiter) afterEcho(transcript *history.Transcript, from int64) int64 {
+	next := from
+	_ = transcript.Scan(from, from+int64(len(w.continued)), func(number int64, line []byte) bool {
+		prompt, echoed := strings.CutSuffix(string(line), strings.TrimSpace(w.continued[number-from]))
+		if prompt = strings.TrimSpace(prompt); echoed && (strings.HasSuffix(prompt, "...") || strings.HasSuffix(prompt, ">")) {
+			next = number + 1
+		}
+		return next > number
+	})
+	return next
 }

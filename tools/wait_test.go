@@ -83,3 +83,17 @@ func TestADevServerIsNotAQuestion(t *testing.T) {
 	x.state(x.wait(tools.WaitRequest{TimeoutMS: 1500}), tools.StateRunning)
 	x.state(x.run("ls"), tools.StateBusy)
 }
+
+func TestARequestToThePersonEndsWithItsCommand(t *testing.T) {
+	x := startBash(t)
+	x.state(x.run("read -rsp 'Password: ' p"), tools.StateNeedsInput)
+	asked := func() string {
+		status, err := x.handle().Status(t.Context())
+		x.must(err)
+		return status.Ask
+	}
+	x.must(x.handle().Ask(t.Context(), "Type it"))
+	x.has(asked(), "Type it")
+	x.interrupt()
+	x.lacks(asked(), "Type it")
+}

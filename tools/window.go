@@ -34,7 +34,7 @@ func showTool() Tool {
 }
 
 // Show opens a window on the terminal unless it has one. A message stands in the window's title and
-// on the page until the person presses Enter.
+// on the page until the person presses Enter or the command ends.
 func (s *Service) Show(ctx context.Context, request ShowRequest) (Shown, error) {
 	t, err := s.find(request.SessionID, request)
 	if err != nil {

@@ -31,7 +31,7 @@ const (
 // Waiting judges a probed status. It lives here and not in the holder, which cannot be upgraded.
 func Waiting(s wire.Status) Wait {
 	p := s.Probe
-	if p == nil || s.Phase == wire.PhasePrompt || s.Queued > 0 || p.Reading == platform.ReadingNo {
+	if p == nil || s.Phase == wire.PhasePrompt || s.Queued > 0 {
 		return WaitNothing
 	}
 	text := strings.ToLower(strings.TrimSpace(s.BeforeCursor))
@@ -47,6 +47,8 @@ func Waiting(s wire.Status) Wait {
 	}
 	var needed time.Duration
 	switch {
+	case p.Reading == platform.ReadingNo && raw && s.FullScreen:
+		needed = QuietAtMost // tmux, for one, has another process read for it
 	case p.Reading == platform.ReadingBlocked:
 		needed = QuietIfBlocked
 	case p.Reading == platform.ReadingWatching && kind == WaitCommand:

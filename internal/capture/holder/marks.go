@@ -193,12 +193,12 @@ func (h *holder) endOutput(beforePrompt bool) {
 	}
 }
 
-// passLeftovers moves the cursor past text that a program left after it. The prompt and the next
-// command's output would be written over that text, and read as one with it.
+// passLeftovers has the prompt start on a row of its own, below all that the command printed. Line
+// editors count on that, and would otherwise draw over the output.
 func (h *holder) passLeftovers() {
 	row, _ := h.term.Cursor()
 	down := 0
-	if _, after, _ := h.term.CursorLine(); after != "" {
+	if before, after, _ := h.term.CursorLine(); before+after != "" {
 		down = 1
 	}
 	for below, content := range h.term.Rows()[row+1:] {
@@ -226,6 +226,9 @@ func (h *holder) endCommand(code *int, beforePrompt bool) {
 	}
 	h.endOutput(beforePrompt)
 	current.Ended = time.Now()
+	if h.ask != "" {
+		h.setAsk("") // the question has gone with its command
+	}
 	// With nothing run and nothing said, the shell's status is still that of the command before.
 	if current.Begun || current.EndLine > current.FirstLine {
 		current.ExitCode = code

@@ -59,9 +59,6 @@ func (h *holder) runCommand(command, by string) (wire.Busy, error) {
 			return "", fmt.Errorf("nothing was sent: %w; make room there, or type the command with terminal_send_input", err)
 		}
 	}
-	if last := h.record.Last; strings.HasPrefix(keys, shell.BashKey) && last != nil && last.EndBytes > 0 && last.EndLine == h.term.Line() && h.ownsScreen() {
-		h.feed([]byte("\r\n")) // the key redraws the prompt's row, which starts with the last command's output
-	}
 	s.followed = false
 	h.openCommand(command, by)
 	s.byRun, s.touched, s.halfLine = true, false, false

@@ -71,6 +71,10 @@ func (t *Terminal) lineFeed() {
 		t.screen.row(t.y).wrapped = false
 		t.scrollUp(1)
 	case t.y < t.rows-1:
+		// readline forces a wrap with a space after a line that fills its row, and ends it from the row above.
+		if above := t.screen.row(t.y); above.wrapped && len(trimSpaces(t.screen.row(t.y+1).cells)) == 0 {
+			above.wrapped = false
+		}
 		t.y++
 	}
 }

@@ -35,6 +35,7 @@ func TestTextIsWhatAPersonWouldRead(t *testing.T) {
 		{"tab overwritten", "a\tb\r123", "123     b"},
 		{"tab over text", "abcdefgh\r\tx", "abcdefghx"},
 		{"readline at the margin", "$ 23456789 \rabc\r\n", "$ 23456789abc\n"},
+		{"readline ends a line that fills its row", "$ 23456789 \r\x1b[A\r\nout", "$ 23456789\nout"},
 		{"zsh at the margin", "$ 23456789 \r\x1b[Ka\rabc\r\n", "$ 23456789abc\n"},
 		{"editor deletes back to the margin", "\x1b[?2004h$ 23456789abc\r\x1b[Kxy", "$ 23456789xy"},
 		{"zsh after output with no newline", "out%         \r \r\x1b[J$ ls", "out%\n$ ls"},
