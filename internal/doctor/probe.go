@@ -158,14 +158,12 @@ func (r *report) checkSurvival(p probe, s settings.Settings) {
 
 func (r *report) checkWindow(ctx context.Context, t *capture.Terminal, s settings.Settings) {
 	result := window.Open(ctx, s.Home, t, s.Terminal, false)
-	// The probe is about to go, so the way to watch it is no use.
-	reason := strings.ReplaceAll(result.Reason, t.ID, "NAME")
 	switch {
 	case result.State != window.None:
 		r.ok("window", "opened with "+result.Driver)
 	case result.Expected:
-		r.note("window", reason, "")
+		r.note("window", result.Reason, "Terminals work without one. To watch one, run: porthole attach NAME")
 	default:
-		r.fail("window", reason, "")
+		r.fail("window", result.Reason, "")
 	}
 }

@@ -28,7 +28,7 @@ const (
 type Result struct {
 	State  string
 	Driver string // what opened the window
-	Reason string // why there is none, and what to do
+	Reason string // why there is none, and what would help; callers add how else to watch
 	// Expected is true if there is no window because there is no desktop or none was wanted.
 	Expected bool
 }
@@ -59,21 +59,21 @@ func (o *opening) open(ctx context.Context, choice string, another bool) Result 
 	defer cancel()
 	lock, err := platform.Lock(ctx, filepath.Join(o.terminal.Dir(), "window.lock"))
 	if err != nil {
-		return o.none("Could not take a turn at opening a window: " + err.Error() + ".")
+		return none("Could not take a turn at opening a window: " + err.Error() + ".")
 	}
 	defer lock.Close()
 	status, err := o.terminal.Status(ctx)
 	switch {
 	case err != nil:
-		return o.none("Could not reach the terminal: " + err.Error() + ".")
+		return none("Could not reach the terminal: " + err.Error() + ".")
 	case status.State != wire.Running:
 		return ended(status)
 	case status.Windows > 0 && !another:
 		return Result{State: AlreadyOpen}
 	case strings.EqualFold(choice, None):
-		return o.expectedNone("Windows are turned off by PORTHOLE_TERMINAL=none.")
+		return expectedNone("Windows are turned off by PORTHOLE_TERMINAL=none.")
 	case choice == "" && o.system == onLinux && !o.hasDisplay():
-		return o.expectedNone("No desktop was found (no DISPLAY or WAYLAND_DISPLAY).")
+		return expectedNone("No desktop was found (no DISPLAY or WAYLAND_DISPLAY).")
 	}
 	return o.tryDrivers(ctx, choice, status)
 }
@@ -96,7 +96,7 @@ func (o *opening) tryDrivers(ctx context.Context, choice string, status wire.Sta
 			break
 		}
 	}
-	return o.none(o.explain(choice, failures))
+	return none(o.explain(choice, failures))
 }
 
 func (o *opening) isInstalled(d driver) bool {

@@ -191,7 +191,7 @@ func TestReasonsForNoWindow(t *testing.T) {
 	o.total = 2 * time.Second
 	s.expect(o.open(t.Context(), "silent", false), None, "silent: no window appeared")
 	s.env = s.env.Without("DISPLAY")
-	s.expect(open(""), None, "No desktop was found (no DISPLAY or WAYLAND_DISPLAY). To watch the terminal, run: porthole attach "+terminal.ID)
+	s.expect(open(""), None, "No desktop was found")
 	check(t, terminal.Close(t.Context(), ""))
 	s.expect(open(""), None, "it was closed")
 }

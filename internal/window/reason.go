@@ -9,18 +9,12 @@ import (
 	"github.com/porthole-mcp/porthole/internal/capture/wire"
 )
 
-func (o *opening) none(why string) Result {
-	return Result{State: None, Reason: fmt.Sprintf("%s To watch the terminal, run: porthole attach %s", why, o.terminal.ID)}
-}
+func none(why string) Result { return Result{State: None, Reason: why} }
 
-func (o *opening) expectedNone(why string) Result {
-	result := o.none(why)
-	result.Expected = true
-	return result
-}
+func expectedNone(why string) Result { return Result{State: None, Reason: why, Expected: true} }
 
 func ended(status wire.Status) Result {
-	return Result{State: None, Reason: "The terminal has ended: " + capture.Fate(status.Record) + "."}
+	return none("The terminal has ended: " + capture.Fate(status.Record) + ".")
 }
 
 // explain says why no driver opened a window, and what would help.

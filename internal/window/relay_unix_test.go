@@ -153,8 +153,8 @@ func TestALateViewerGetsScrollbackAndVim(t *testing.T) {
 	o := s.attach(terminal, 80, 24)
 	o.await("Edited 配置\n~\n~")
 	o.press(":q!\r")
-	o.await("\n1\n2\n3\n")
 	o.await("\n99\n100\n")
+	o.await("1\n2\n3\n") // the prompt can come between the typed line and the first number
 }
 
 func TestKeysMouseAndPasteArriveUnchanged(t *testing.T) {
