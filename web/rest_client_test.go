@@ -17,6 +17,7 @@ import (
 	"testing"
 
 	"github.com/porthole-mcp/porthole/internal/testkit"
+	"github.com/porthole-mcp/porthole/internal/webui"
 	"github.com/porthole-mcp/porthole/tools"
 )
 
@@ -53,6 +54,9 @@ func startREST(t *testing.T) restAPI {
 	server := httptest.NewServer(handler)
 	t.Cleanup(func() {
 		server.Close()
+		if _, err := webui.Stop(context.Background(), service.Home()); err != nil { // /show starts the page's server
+			t.Error(err)
+		}
 		listing, _ := service.List(context.Background(), tools.ListRequest{All: true})
 		for _, terminal := range listing.Terminals {
 			if err := service.Close(context.Background(), tools.CloseRequest{SessionID: terminal.SessionID}); err != nil {
