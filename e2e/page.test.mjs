@@ -10,6 +10,7 @@ import { setTimeout as pause } from "node:timers/promises";
 import { chromium } from "playwright-core";
 import { skipWithout, startDesktop } from "./lib/desktop.mjs";
 import { binary, patience, root, sandbox, until } from "./lib/mcp.mjs";
+import { skipWithoutWine, startWine } from "./lib/wine.mjs";
 
 const desktop = { viewport: { width: 1280, height: 720 } };
 const phone = { viewport: { width: 390, height: 780 }, isMobile: true, hasTouch: true, deviceScaleFactor: 2 };
@@ -503,4 +504,25 @@ test("porthole serve shares its page, and a tab outlasts a kill of it", async (t
   await (await box.connect()).call("terminal_create_or_get", { name: "meanwhile" });
   await serve();
   await heading(page, "meanwhile");
+});
+
+test("the Windows build serves the page, under Wine", { skip: skipWithoutWine() }, async (t) => {
+  const wine = await startWine(t);
+  const agent = await wine.connect();
+  const { url } = await agent.call("open_terminal_ui", { port: await freePort(t), autoOpen: false });
+  const page = await (await profile(t)).context.newPage();
+  await page.goto(url);
+  await heading(page, "No terminals yet");
+  await agent.call("terminal_create_or_get", { name: "console", shell: "cmd.exe" });
+  await agent.close();
+  await choose(page, "console");
+  await page.locator("#line").fill("echo %OS%");
+  await button(page, "Send").click();
+  await shows(page, "Windows_NT");
+  await shoot(page, "windows");
+  await button(page, "Kill").click();
+  await button(page, "Kill terminal").click();
+  await heading(page, "No terminals yet");
+  assert.match((await wine.porthole("web", "--stop")).stdout, /^Stopped/);
+  await page.locator("#offline").waitFor();
 });
