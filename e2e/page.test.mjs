@@ -198,6 +198,11 @@ test("every action works by keyboard alone", async (t) => {
   await shows(page, "row 179");
   await shoot(page, "find");
   await keyboard.press("Escape");
+  await page.evaluate(() => navigator.clipboard.writeText("echo pasted-$((2*4))"));
+  await keyboard.press("Control+Shift+V");
+  await shows(page, /echo pasted/);
+  await keyboard.press("Enter");
+  await shows(page, "pasted-8");
   await keyboard.press("Control+Shift+S");
   await keyboard.type("echo sent-$((6*7))\n");
   await shows(page, "sent-42");
