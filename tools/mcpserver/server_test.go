@@ -64,7 +64,7 @@ func serve(t *testing.T, env ...string) *client {
 	t.Helper()
 	c := &client{T: t, home: t.TempDir()}
 	cmd := exec.Command(os.Args[0], serveFlag)
-	cmd.Env = append(env, "PATH="+os.Getenv("PATH"), "HOME="+c.home, "PORTHOLE_TERMINAL=none", "PORTHOLE_SHELL="+testkit.Program(t, "bash"))
+	cmd.Env = append([]string{"PATH=" + os.Getenv("PATH"), "HOME=" + c.home, "PORTHOLE_TERMINAL=none", "PORTHOLE_SHELL=" + testkit.Program(t, "bash")}, env...)
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
 	c.in, _ = cmd.StdinPipe()
