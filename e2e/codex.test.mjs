@@ -1,10 +1,11 @@
 // fix_bug_with_codex with the real Codex CLI, whose model is a script.
 import assert from "node:assert/strict";
-import { existsSync, readFileSync, readdirSync } from "node:fs";
+import { existsSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { patience, sandbox, until } from "./lib/mcp.mjs";
 import { scriptedModel } from "./lib/model.mjs";
+import { skipWithoutWine, startWine } from "./lib/wine.mjs";
 
 async function start(t, script, variables = {}) {
   const box = sandbox(t);
@@ -112,4 +113,19 @@ test("a missing Codex is said to be so, and leaves nothing behind", async (t) =>
   await assert.rejects(call("fix_bug_with_codex", { description: "x" }), /the Codex CLI is not installed.*npm install -g @openai\/codex/);
   assert.equal(existsSync(join(box.dir, "docs")), false);
   assert.deepEqual((await call("list_terminals")).terminals, []);
+});
+
+test("on Windows a stand-in for npm's codex.cmd gets the command line whole", { skip: skipWithoutWine() }, async (t) => {
+  const wine = await startWine(t);
+  // Wine gives a terminal's first program no standard handles, hence CON.
+  writeFileSync(wine.file(String.raw`C:\porthole\codex.cmd`), "@echo off\r\necho %*> arguments\r\necho All done> CON\r\nexit /b 3\r\n");
+  const { call } = await wine.connect();
+  const result = await call("fix_bug_with_codex", { description: '" & echo x> ran & "%PATH%' });
+  assert.deepEqual([result.exitCode, result.timedOut, result.output.trim()], [3, false, "All done"]);
+  assert.match(result.note, /did not finish.*code 3/);
+  assert.deepEqual(readdirSync(wine.dir).sort(), ["arguments", "docs"]);
+  assert.equal(
+    readFileSync(join(wine.dir, "arguments"), "utf8").replaceAll('"', "").trim(),
+    `exec --sandbox workspace-write --skip-git-repo-check Read the file ${result.descriptionPath} and do what it asks.`,
+  );
 });

@@ -4,6 +4,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { connect as dial } from "node:net";
 import { join } from "node:path";
 import { test } from "node:test";
+import { skipWithout, startDesktop } from "./lib/desktop.mjs";
 import { patience, sandbox, until } from "./lib/mcp.mjs";
 
 const placeholders = {
@@ -311,6 +312,15 @@ test("persistent-terminal-mcp: a terminal's life", async (t) => {
     const { content } = await next.client.callTool({ name: "list_terminals" });
     assert.equal(content[0].text, "No active terminal sessions found.");
   });
+});
+
+test("persistent-terminal-mcp: a window opens only when asked for", { skip: skipWithout("xterm") }, async (t) => {
+  const desktop = await startDesktop(t);
+  const { call } = await sandbox(t, { ...desktop.env, PORTHOLE_TERMINAL: "xterm" }).connect();
+  await call("create_terminal", { name: "hidden" });
+  assert.equal((await call("create_terminal", { name: "shown", visible: true })).window, "opened");
+  await desktop.window("shown");
+  assert.deepEqual((await call("terminal_list")).terminals.map((one) => [one.name, one.attached]), [["hidden", false], ["shown", true]]);
 });
 
 test("persistent-terminal-mcp: SESSION_TIMEOUT removes idle terminals only", async (t) => {

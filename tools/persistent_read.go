@@ -10,6 +10,7 @@ import (
 	"github.com/porthole-mcp/porthole/internal/capture"
 	"github.com/porthole-mcp/porthole/internal/capture/history"
 	"github.com/porthole-mcp/porthole/internal/capture/wire"
+	"github.com/porthole-mcp/porthole/internal/platform"
 	"github.com/porthole-mcp/porthole/internal/spinner"
 )
 
@@ -197,7 +198,7 @@ func readStatus(ctx context.Context, t *capture.Terminal, status wire.Status) Re
 	read.HasPrompt = status.Phase == wire.PhasePrompt && !read.IsRunning
 	if status.Phase == wire.PhaseUnknown { // a shell without marks: only the system can tell
 		if probed, err := t.Probe(ctx, false); err == nil && probed.Probe != nil {
-			read.IsRunning = !probed.Probe.IsShell
+			read.IsRunning = !probed.Probe.IsShell || probed.Probe.Reading == platform.ReadingNo
 			read.HasPrompt = probed.Probe.IsShell && capture.Waiting(probed) == capture.WaitCommand
 		}
 	}

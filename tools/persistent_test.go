@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"strings"
 	"testing"
@@ -216,6 +217,18 @@ func TestStatusNeverShowsInputToAProgram(t *testing.T) {
 		x.lacks(fmt.Sprint(result), "hunter2")
 		x.has(result.Text, "- Running: true\n- Prompt Visible: false", "- Pending Command: read -rsp")
 	}
+}
+
+func TestStatusOfAShellWithoutMarks(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux tells whether a process is reading")
+	}
+	x := startShell(t, "node", "")
+	status := func() tools.ReadStatus { return x.readTerminal(reading{}).Status }
+	testkit.Eventually(t, "the prompt", func() bool { now := status(); return now.HasPrompt && !now.IsRunning })
+	x.send("console.log(6*7); Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0)")
+	x.awaitText("\n42")
+	testkit.Eventually(t, "work", func() bool { now := status(); return now.IsRunning && !now.HasPrompt })
 }
 
 func TestWaitingForOutputOutlastsASlowStart(t *testing.T) {
