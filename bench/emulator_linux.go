@@ -20,7 +20,7 @@ func compareEmulator(r *rig) {
 	module := must(filepath.Abs("e2e/node_modules/@xterm/headless"))
 	m := medians(*rounds, timed(func() {
 		t := vt.New(cols, rows)
-		for read := range slices.Chunk(data, 4096) {
+		for read := range slices.Chunk(data, 32<<10) {
 			t.Feed(read)
 			t.TakeHistory()
 		}

@@ -194,6 +194,7 @@ func (r *Registry) start(ctx context.Context, o Options) (Created, error) {
 		return Created{}, err
 	}
 	created := Created{Terminal: r.Terminal(spec.Record), New: true, Warning: warning}
+	r.named.Store(nameKey{spec.Record.Project, spec.Record.Name}, id)
 	if !r.settings.Persist {
 		r.tie(ctx, created.Terminal)
 	}

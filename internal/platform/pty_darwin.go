@@ -16,3 +16,5 @@ func (p *PTY) FlushInput() {
 	const inputQueue = 1 // FREAD
 	p.onSlave(func(fd int) { _ = unix.IoctlSetPointerInt(fd, unix.TIOCFLUSH, inputQueue) })
 }
+
+func (p *PTY) read(b []byte) (int, error) { return p.master.Read(b) }

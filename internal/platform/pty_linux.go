@@ -1,6 +1,11 @@
 package platform
 
-import "golang.org/x/sys/unix"
+import (
+	"io"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
 
 const (
 	getTermios = unix.TCGETS
@@ -15,4 +20,31 @@ func (p *PTY) FlushInput() {
 	// Linux queues input twice: on its way from the master, and in the line discipline.
 	_ = p.control(func(fd int) error { return unix.IoctlSetInt(fd, unix.TCFLSH, unix.TCOFLUSH) })
 	p.onSlave(func(fd int) { _ = unix.IoctlSetInt(fd, unix.TCFLSH, unix.TCIFLUSH) })
+}
+
+// read gathers the pieces of a flood, which Linux hands over 4 KB at a time. The master never blocks,
+// so the calls are raw: ordinary ones keep the runtime's monitor thread awake, at a fifth of the CPU time.
+func (p *PTY) read(b []byte) (n int, err error) {
+	const flooding = 2 << 10
+	var errno unix.Errno
+	err = p.raw.Read(func(fd uintptr) bool {
+		for n < len(b) {
+			var got uintptr
+			got, _, errno = unix.RawSyscall(unix.SYS_READ, fd, uintptr(unsafe.Pointer(&b[n])), uintptr(len(b)-n))
+			if errno != 0 {
+				return n > 0 || errno != unix.EAGAIN
+			}
+			if n += int(got); got < flooding {
+				break
+			}
+		}
+		return true
+	})
+	switch {
+	case n > 0 || err != nil || errno == unix.EINTR:
+		return n, err
+	case errno != 0:
+		return 0, errno
+	}
+	return 0, io.EOF
 }

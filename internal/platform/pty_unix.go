@@ -113,7 +113,7 @@ func (p *PTY) Wait() Exit {
 
 // Read returns the program's output. It fails once nothing has the terminal open, or after Drain.
 func (p *PTY) Read(b []byte) (int, error) {
-	n, err := p.master.Read(b)
+	n, err := p.read(b)
 	if errors.Is(err, syscall.EIO) {
 		err = io.EOF
 	}

@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"runtime/debug"
 	"sync"
 	"syscall"
 	"time"
@@ -76,6 +77,7 @@ func RunIfAsked() {
 }
 
 func run() error {
+	debug.SetGCPercent(gcPercent)
 	channel, err := platform.Creator()
 	if err != nil {
 		return err

@@ -87,8 +87,10 @@ func (h *holder) prepare(conn *wire.Conn, request wire.Request) {
 			h.awaitTurn()
 		}
 	case wire.OpRun:
-		// A client that runs one command after another comes back before the prompt does.
-		h.awaitEvent(settleTime, func() bool { return h.shell.phase != wire.PhasePrompt || h.shell.ready })
+		// A client that has just made the terminal, or run a command, comes back before the prompt does.
+		h.awaitEvent(settleTime, func() bool {
+			return h.shell.phase != wire.PhaseStarting && (h.shell.phase != wire.PhasePrompt || h.shell.ready)
+		})
 	case wire.OpClose:
 		if signal, err := platform.ParseSignal(request.Signal); err == nil {
 			h.end(wire.Closed, signal)

@@ -36,7 +36,7 @@ func truecolorCell(i int) string {
 // intake feeds data as a holder does, a read at a time.
 func intake(t *Terminal, data []byte) {
 	for len(data) > 0 {
-		n, _ := t.Feed(data[:min(len(data), 4096)])
+		n, _ := t.Feed(data[:min(len(data), 32<<10)])
 		t.TakeHistory()
 		t.TakeReplies()
 		t.TakeDisplay()

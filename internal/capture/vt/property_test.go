@@ -125,11 +125,13 @@ func TestAnySplitGivesTheSameState(t *testing.T) {
 
 // A byte at a time, no line can skip the screen.
 func TestAFloodOfLinesGivesTheSameState(t *testing.T) {
-	lines := []string{"%\r\n", "\r\n", "\r\n", "spaces after   \r\n", "  a line that is longer than a row\r\n"}
+	lines := []string{"%\r\n", "\r\n", "\r\n", "spaces after   \r\n", "  a line that is longer than a row\r\n",
+		"\x1b[1;31mred \x1b[m \r\n", "\x1b[38;2;1;2;3;4mleft on\r\n", "\x1b[0m\r\n", "終 端の出力を読む\u3000\r\n"}
+	lines = append(slices.Repeat(lines, 8), "\x1b[44m\r\n", "\x1b[41mon red\x1b[m\r\n", "終\u0301\r\n", "\x1b[>4;2m\r\n", "ab\x1b[Dc\r\n")
 	for seed := range 2000 {
 		g, input := seeded(seed), ""
 		for range 3 {
-			input += g.output(allPieces, g.IntN(8)) + g.output(lines, g.IntN(30)) + "\x1b[b"
+			input += g.output(allPieces, g.IntN(8)) + g.output(lines, g.IntN(60)) + "\x1b[b"
 		}
 		checkSplit(t, 2+g.IntN(20), 1+g.IntN(8), input)
 	}

@@ -43,8 +43,9 @@ type Terminal struct {
 	styles   table[style]
 	clusters table[string]
 
-	parser parser
-	csi    csi
+	parser   parser
+	csi      csi
+	flooding floodState
 
 	transcript transcript
 	lines      int64 // line ends in history
