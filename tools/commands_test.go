@@ -111,6 +111,7 @@ var commandCases = []struct {
 	{"output alone", func(x *term, _ dialect) {
 		x.expect("echo ok", "ok", 0)
 		x.expect("printf abc", "abc", 0)
+		x.expect("# it's a comment\necho a # and another", "a", 0)
 		x.expect(`printf 'a\n\nb\n'`, "a\n\nb", 0)
 		x.expect("sh -c 'exit 7'", "", 7)
 		x.expect("echo '配置 👩‍💻'", "配置 👩‍💻", 0)

@@ -9,5 +9,6 @@ import (
 
 func TestMain(m *testing.M) {
 	tools.Init()
+	_ = os.Setenv("PORTHOLE_TERMINAL", "none") // no window on a developer's desktop
 	os.Exit(m.Run())
 }

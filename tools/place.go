@@ -10,11 +10,16 @@ import (
 
 // place is what one client has been told of one terminal.
 type place struct {
-	line      int64 // the first that no outcome has returned
-	reported  int64 // the number of the last command whose end was returned
-	askedAt   int64 // one more than the line of the last question that was returned
+	line      int64  // the first that no outcome has returned
+	reported  int64  // the number of the last command whose end was returned
+	asked     asking // the last question that was returned, until the client answers it
 	typedSize int
 	typedHash uint64 // of the last line typed, which may have been a password
+}
+
+type asking struct {
+	line int64
+	kind capture.Wait
 }
 
 var typedSeed = maphash.MakeSeed()
@@ -22,7 +27,7 @@ var typedSeed = maphash.MakeSeed()
 func (p *place) noteTyped(keys string) {
 	line := strings.TrimRight(keys, "\r ")
 	line = line[strings.LastIndexByte(line, '\r')+1:]
-	p.askedAt = 0
+	p.asked = asking{}
 	p.typedSize, p.typedHash = len(line), maphash.String(typedSeed, line)
 }
 

@@ -69,6 +69,12 @@ func TestShellHistoryHasOnlyTheCommands(t *testing.T) {
 	x.awaitText("echo xHISTTIMEFORMAT") // the person keeps their history expansion
 }
 
+func TestZshKeepsItsOptions(t *testing.T) {
+	x := startShell(t, "zsh", "")
+	x.expect("echo a!b # comment", "a!b", 0)
+	x.expect("[[ $histchars == '!^#' && ! -o interactive_comments ]]", "", 0)
+}
+
 func TestNothingLeaksIntoTheEnvironment(t *testing.T) {
 	eachShell(t, func(t *testing.T, start func(*testing.T) *term, _ dialect) {
 		x := start(t)

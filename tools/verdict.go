@@ -16,7 +16,7 @@ import (
 type verdict struct {
 	state  string
 	detail string
-	secret bool
+	asked  asking
 	atREPL bool // finished by the look of the prompt alone
 }
 
@@ -131,17 +131,17 @@ func (w *waiter) judgeQuestion(status wire.Status) verdict {
 		return verdict{state: StateFinished, atREPL: true, detail: "The program's own prompt is back. " + guessed}
 	}
 	vague := status.Probe.Reading != platform.ReadingBlocked && waiting == capture.WaitAnswer && strings.TrimSpace(status.BeforeCursor) == ""
-	if status.Ask != "" || w.place.askedAt == status.Line+1 || vague && w.expectsSignal() && status.QuietMS < menuPatience.Milliseconds() {
+	if status.Ask != "" || w.place.asked == (asking{status.Line, waiting}) || vague && w.expectsSignal() && status.QuietMS < menuPatience.Milliseconds() {
 		return verdict{} // the caller knows of the question, and waits for somebody to answer it
 	}
 	return question(status, waiting)
 }
 
 func question(status wire.Status, waiting capture.Wait) verdict {
-	v := verdict{state: StateNeedsInput}
+	v := verdict{state: StateNeedsInput, asked: asking{status.Line, waiting}}
 	switch {
 	case waiting == capture.WaitSecret:
-		v.secret, v.detail = true, "It asks for a secret. Have the user type it: terminal_show with a message, then terminal_wait."
+		v.detail = "It asks for a secret. Have the user type it: terminal_show with a message, then terminal_wait."
 	case status.Current != nil && !status.Current.Begun:
 		v.detail = "The shell waits for the rest of the command, such as a closing quote. Send it with terminal_send_input, or cancel with terminal_send_keys ctrl+c."
 	case waiting == capture.WaitCommand:

@@ -175,7 +175,7 @@ func (w *waiter) report(ctx context.Context, v verdict) (Outcome, error) {
 		return Outcome{}, err
 	}
 	out := Outcome{
-		State: v.state, Secret: v.secret, Cwd: status.Cwd, Cursor: status.Line,
+		State: v.state, Secret: v.asked.kind == capture.WaitSecret, Cwd: status.Cwd, Cursor: status.Line,
 		Detail: sentences(v.detail, status.Warning), DurationMS: time.Since(w.started).Milliseconds(),
 	}
 	if w.command != nil && w.prompt == "" {
@@ -210,10 +210,7 @@ func (w *waiter) report(ctx context.Context, v verdict) (Outcome, error) {
 		out.Output = strings.TrimPrefix(out.Output+"\n"+screenText(ctx, w.t, max(w.budget-cost(out.Output), minOutput)), "\n")
 	}
 	w.s.notePlace(w.t, func(p *place) {
-		p.line, p.askedAt = out.Cursor, 0
-		if v.state == StateNeedsInput {
-			p.askedAt = status.Line + 1
-		}
+		p.line, p.asked = out.Cursor, v.asked
 		if v.state == StateFinished && w.command != nil && !v.atREPL {
 			p.reported = w.command.Number
 		}

@@ -54,3 +54,12 @@ func (e Env) WithDefault(name, value string) Env {
 	}
 	return e.With(name, value)
 }
+
+// WithDefaults is WithDefault for each of another environment's variables.
+func (e Env) WithDefaults(defaults Env) Env {
+	for _, entry := range defaults {
+		name, value, _ := strings.Cut(entry, "=")
+		e = e.WithDefault(name, value)
+	}
+	return e
+}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/porthole-mcp/porthole/internal/platform"
 	"github.com/porthole-mcp/porthole/internal/settings"
+	"github.com/porthole-mcp/porthole/internal/window"
 )
 
 const (
@@ -101,6 +102,7 @@ func start(s settings.Settings, wish Wish) (Address, error) {
 // backgroundEnv suits a server that runs elsewhere, for every project and beyond its creator's life.
 func backgroundEnv(s settings.Settings) platform.Env {
 	env := platform.Env(os.Environ()).Without("PORTHOLE_PROJECT", "PORTHOLE_PERSIST", "PORTHOLE_TOOLS").With("PORTHOLE_HOME", s.Home)
+	env = env.WithDefaults(window.DesktopEnv()) // once detached, it has no ancestors to find the desktop by
 	for name, path := range map[string]string{"PORTHOLE_TLS_CERT": s.TLSCert, "PORTHOLE_TLS_KEY": s.TLSKey} {
 		if absolute, err := filepath.Abs(settings.ExpandHome(path)); err == nil && path != "" {
 			env = env.With(name, absolute)

@@ -28,11 +28,7 @@ func Environment(dir string, desktop platform.Env, extra map[string]string) (pla
 	env := slices.DeleteFunc(platform.Env(os.Environ()).Without(outerNames...), func(entry string) bool {
 		return slices.ContainsFunc(outerPrefixes, func(prefix string) bool { return strings.HasPrefix(entry, prefix) })
 	})
-	for _, entry := range desktop {
-		name, value, _ := strings.Cut(entry, "=")
-		env = env.WithDefault(name, value)
-	}
-	env = restoreEnv(env).With("TERM", "xterm-256color").With("COLORTERM", "truecolor").WithDefault(pagerVariable(), "cat")
+	env = restoreEnv(env.WithDefaults(desktop)).With("TERM", "xterm-256color").With("COLORTERM", "truecolor").WithDefault(pagerVariable(), "cat")
 	if _, set := env.Lookup("PWD"); set || os.PathSeparator == '/' {
 		env = env.With("PWD", dir)
 	}
