@@ -55,6 +55,8 @@ func (h *holder) show(display []byte) {
 			continue
 		case len(v.backlog) > viewerBacklog:
 			v.behind, v.missedFrom = true, h.history.Lines()
+			// A stopped window then costs nothing.
+			h.term.SetDisplay(slices.ContainsFunc(h.viewers.all, func(other *viewer) bool { return !other.behind }))
 		default:
 			v.backlog, v.onAlt = append(v.backlog, display...), h.term.Modes().AltScreen
 		}
@@ -108,6 +110,7 @@ func (h *holder) writeViewer(conn *wire.Conn, v *viewer, left <-chan struct{}) {
 	for {
 		h.mu.Lock()
 		if v.behind && len(v.backlog) == 0 {
+			h.term.SetDisplay(true)
 			v.backlog, v.behind, v.onAlt = h.appendCatchUp(v.backlog, v), false, h.term.Modes().AltScreen
 		}
 		sending, v.backlog = v.backlog, sending[:0]

@@ -89,10 +89,9 @@ func (c *Conn) Write(t Type, payload []byte) error {
 	if len(payload) > MaxFrame {
 		return fmt.Errorf("a frame of %d bytes is over the limit of %d", len(payload), MaxFrame)
 	}
-	var small [512]byte
-	frame := binary.BigEndian.AppendUint32(append(small[:0], byte(t)), uint32(len(payload)))
-	if len(payload) <= len(small)-len(frame) {
-		frame, payload = append(frame, payload...), nil // one wake-up for a keystroke
+	frame := binary.BigEndian.AppendUint32([]byte{byte(t)}, uint32(len(payload)))
+	if len(payload) <= 4<<10 {
+		frame, payload = append(frame, payload...), nil // one wake-up for a keystroke or a reply
 	}
 	c.writing.Lock()
 	defer c.writing.Unlock()
