@@ -97,6 +97,14 @@ test("mistakes name their cause", (t) => {
   assert.deepEqual(JSON.parse(ok(["ls", "--json"])).map((info) => info.name), ["here"]);
 });
 
+test("no arguments and a pipe serve MCP, even if the pipe closes at once", (t) => {
+  const { ok } = person(t);
+  ok(["new", "piped"]);
+  const request = { jsonrpc: "2.0", id: 1, method: "tools/call", params: { name: "terminal_get_output", arguments: { session_id: "piped" } } };
+  const reply = JSON.parse(ok([], { input: `${JSON.stringify(request)}\n` }));
+  assert.equal(reply.result.structuredContent.terminal_name, "piped");
+});
+
 test("no arguments at a keyboard print help", (t) => {
   const { ok } = person(t);
   ok(["new", "keyboard", "--env", `BINARY=${binary}`]);

@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"net"
@@ -24,6 +25,7 @@ const (
 type patternWatch struct {
 	pattern *regexp.Regexp
 	next    int64 // the first line that may still change
+	echoEnd int64 // the line after the echo of what the client typed, once that is seen
 	looked  bool
 	output  int64
 }
@@ -47,7 +49,11 @@ func (p *patternWatch) look(ctx context.Context, w *waiter, status wire.Status) 
 		if c := w.command; c != nil && !c.Ended.IsZero() && number == c.EndLine && now.Line == number && now.Phase == wire.PhasePrompt && !w.inBackground() {
 			line = line[:min(c.EndBytes, len(line))] // the prompt is not output
 		}
-		if p.pattern.Match(line) && !w.place.isEcho(line) && !now.Current.IsEcho(number) && !now.Last.IsEcho(number) {
+		if p.echoEnd == 0 && w.place.typed.isEcho(number, line) {
+			p.echoEnd = number + 1
+		}
+		echo := p.echoEnd == number+1 || echoes(now.Current, number, line) || echoes(now.Last, number, line)
+		if !echo && p.pattern.Match(line) {
 			found = fmt.Sprintf("Line %d matches: %s", number, clipLine(number, line, 2*markerRoom))
 		}
 		return found == ""
@@ -56,6 +62,12 @@ func (p *patternWatch) look(ctx context.Context, w *waiter, status wire.Status) 
 		found = "The screen matches."
 	}
 	return found, err
+}
+
+// echoes reports whether the line is the shell's showing of a command, and not output.
+func echoes(command *wire.Command, number int64, line []byte) bool {
+	return command.IsEcho(number) ||
+		command != nil && number == command.FirstLine-1 && command.Text != "" && bytes.HasSuffix(line, []byte(command.Text))
 }
 
 // portWatch looks for a listening port. A nil one finds nothing.

@@ -160,3 +160,11 @@ func TestBadArgumentsSendNothing(t *testing.T) {
 		t.Fatal("a refused call changed the terminal")
 	}
 }
+
+func TestCreateOrGetTakesAnID(t *testing.T) {
+	x := startBash(t)
+	session, err := x.service.CreateOrGet(t.Context(), tools.CreateOrGetRequest{Name: x.id, NoWindow: true})
+	if x.must(err); session.Created || session.Name != "test" {
+		t.Fatalf("%+v", session)
+	}
+}

@@ -1,7 +1,6 @@
 package tools
 
 import (
-	"bytes"
 	"hash/maphash"
 	"strings"
 
@@ -10,11 +9,10 @@ import (
 
 // place is what one client has been told of one terminal.
 type place struct {
-	line      int64  // the first that no outcome has returned
-	reported  int64  // the number of the last command whose end was returned
-	asked     asking // the last question that was returned, until the client answers it
-	typedSize int
-	typedHash uint64 // of the last line typed, which may have been a password
+	line     int64  // the first that no outcome has returned
+	reported int64  // the number of the last command whose end was returned
+	asked    asking // the last question that was returned, until the client answers it
+	typed    typed
 }
 
 type asking struct {
@@ -22,19 +20,25 @@ type asking struct {
 	kind capture.Wait
 }
 
-var typedSeed = maphash.MakeSeed()
-
-func (p *place) noteTyped(keys string) {
-	line := strings.TrimRight(keys, "\r ")
-	line = line[strings.LastIndexByte(line, '\r')+1:]
-	p.asked = asking{}
-	p.typedSize, p.typedHash = len(line), maphash.String(typedSeed, line)
+// typed is the last line that the client typed, so that a pattern can pass over its echo.
+type typed struct {
+	size int
+	hash uint64 // not the text, which may be a password
+	line int64  // where the echo is due
 }
 
-// isEcho reports whether a line ends with what the client last typed.
-func (p place) isEcho(line []byte) bool {
-	line = bytes.TrimRight(line, " ")
-	return p.typedSize > 0 && len(line) >= p.typedSize && maphash.Bytes(typedSeed, line[len(line)-p.typedSize:]) == p.typedHash
+var typedSeed = maphash.MakeSeed()
+
+func typedAt(line int64, keys string) typed {
+	keys = strings.TrimRight(keys, "\r ")
+	last := keys[strings.LastIndexByte(keys, '\r')+1:]
+	return typed{len(last), maphash.String(typedSeed, last), line + int64(strings.Count(keys, "\r"))}
+}
+
+// isEcho takes the line where the echo is due or, as output can come between, a later one with nothing else on it.
+func (t typed) isEcho(number int64, line []byte) bool {
+	placed := number == t.line && len(line) >= t.size || number > t.line && len(line) == t.size
+	return placed && t.size > 0 && maphash.Bytes(typedSeed, line[len(line)-t.size:]) == t.hash
 }
 
 func (s *Service) placeIn(t *capture.Terminal) place {

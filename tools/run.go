@@ -70,7 +70,7 @@ func (s *Service) Run(ctx context.Context, request RunRequest) (Outcome, error) 
 	if refused != "" {
 		return busy(status, refused), nil
 	}
-	w.place.asked, w.place.typedSize = asking{}, 0
+	w.place.asked, w.place.typed = asking{}, typed{}
 	if status.Current != nil && w.prompt == "" && !w.expectsSignal() {
 		// One exchange in place of three for a quick command.
 		if w.output, status, err = w.t.WatchCommand(ctx, status, min(settlePause, w.timeout)); err != nil {

@@ -122,7 +122,7 @@ func (s *Service) typeInto(ctx context.Context, t *capture.Terminal, keys string
 	if err != nil {
 		return "", err
 	}
-	s.notePlace(t, func(p *place) { p.noteTyped(keys) })
+	s.notePlace(t, func(p *place) { p.asked, p.typed = asking{}, typedAt(reply.Status.Line, keys) })
 	if reply.Discarded > 0 {
 		note = fmt.Sprintf("Ctrl-C discarded %d bytes of earlier input that the program had not read.", reply.Discarded)
 	} else if waiting := reply.Status.Queued - len(keys); waiting > defaultChars {

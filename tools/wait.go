@@ -211,6 +211,9 @@ func (w *waiter) report(ctx context.Context, v verdict) (Outcome, error) {
 	}
 	w.s.notePlace(w.t, func(p *place) {
 		p.line, p.asked = out.Cursor, v.asked
+		if p.line > p.typed.line {
+			p.typed = typed{}
+		}
 		if v.state == StateFinished && w.command != nil && !v.atREPL {
 			p.reported = w.command.Number
 		}

@@ -97,3 +97,20 @@ func TestARequestToThePersonEndsWithItsCommand(t *testing.T) {
 	x.interrupt()
 	x.lacks(asked(), "Type it")
 }
+
+func TestOnlyTheEchoIsSkipped(t *testing.T) {
+	needsReadProbe(t)
+	x := startBash(t)
+	x.state(x.run("read -r; echo ready; cat"), tools.StateNeedsInput)
+	x.send("y")
+	x.state(x.wait(tools.WaitRequest{WaitFor: "ready"}), tools.StateMatched)
+	x.send("twice")
+	x.state(x.wait(tools.WaitRequest{WaitFor: "twice"}), tools.StateMatched, "twice\ntwice")
+}
+
+func TestAPatternSkipsTheEchoOfACommandTypedAhead(t *testing.T) {
+	x := startBash(t)
+	x.send("sleep 0.5")
+	x.send("sleep 0.3; echo '<'READY'>'; sleep 100")
+	x.state(x.wait(tools.WaitRequest{WaitFor: "READY"}), tools.StateMatched, "<READY>")
+}

@@ -62,6 +62,9 @@ func (r *Registry) Create(ctx context.Context, o Options) (Created, error) {
 	if err := checkName(o.Name); err != nil {
 		return Created{}, err
 	}
+	if record, err := r.record(o.Name); err == nil && record.State == wire.Running {
+		return Created{Terminal: r.Terminal(record)}, nil // the name is an id
+	}
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
 	if err := platform.PrivateDir(r.dir); err != nil {

@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -21,6 +23,8 @@ const (
 	workers = 100
 	// turnPatience frees a queue whose head never reached a tool.
 	turnPatience = 30 * time.Second
+	// lastCalls is how long the calls under way get once the input has ended, which cancels them.
+	lastCalls = time.Second
 )
 
 // ServeStdio serves one client until its input ends or the context does. A process can serve one at a time.
@@ -60,6 +64,7 @@ func (o *inputOrder) Read(p []byte) (int, error) {
 	if len(o.line) == 0 {
 		var err error
 		if o.line, err = o.in.next(); len(o.line) == 0 {
+			o.awaitCalls()
 			return 0, err
 		}
 		o.note(o.line)
@@ -72,6 +77,7 @@ func (o *inputOrder) Read(p []byte) (int, error) {
 func (o *inputOrder) note(line []byte) {
 	var call struct {
 		ID     any
+		Method string
 		Params struct {
 			Name      string
 			Arguments struct {
@@ -80,21 +86,35 @@ func (o *inputOrder) note(line []byte) {
 			}
 		}
 	}
-	if json.Unmarshal(line, &call) != nil || call.ID == nil {
-		return
-	}
-	switch call.Params.Name {
-	case "terminal_send_input", "terminal_send_keys", "write_terminal":
-	default:
+	if json.Unmarshal(line, &call) != nil || call.ID == nil || call.Method != string(mcp.MethodToolsCall) {
 		return
 	}
 	t := &turn{terminal: call.Params.Arguments.SessionID + call.Params.Arguments.TerminalID, done: make(chan struct{})}
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if before := o.last[t.terminal]; before != nil {
-		t.after = before.done
+	o.turns[idKey(call.ID)] = t
+	switch call.Params.Name {
+	case "terminal_send_input", "terminal_send_keys", "write_terminal":
+		if before := o.last[t.terminal]; before != nil {
+			t.after = before.done
+		}
+		o.last[t.terminal] = t
 	}
-	o.turns[idKey(call.ID)], o.last[t.terminal] = t, t
+}
+
+// awaitCalls lets a script that pipes in its requests and closes the pipe have its answers.
+func (o *inputOrder) awaitCalls() {
+	o.mu.Lock()
+	turns := slices.Collect(maps.Values(o.turns))
+	o.mu.Unlock()
+	limit := time.After(lastCalls)
+	for _, t := range turns {
+		select {
+		case <-t.done:
+		case <-limit:
+			return
+		}
+	}
 }
 
 func idKey(id any) string {

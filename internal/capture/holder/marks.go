@@ -226,6 +226,9 @@ func (h *holder) endCommand(code *int, beforePrompt bool) {
 	}
 	h.endOutput(beforePrompt)
 	current.Ended = time.Now()
+	if h.spec.HistoryBytes == 0 {
+		h.removeScratch()
+	}
 	if h.ask != "" {
 		h.setAsk("") // the question has gone with its command
 	}
