@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs the fault tests at full size and prints their figures, then the Go suite with the race
+# Runs the fault tests at full size and prints their figures, then the seeded commands, then the Go suite with the race
 # detector RACE_ROUNDS times (default 20).
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -16,6 +16,9 @@ if [ "$(uname)" = Linux ]; then
 else
   echo "The fault tests need Linux, and are left out."
 fi
+
+PORTHOLE_STRESS=1 go test -count=1 -timeout 2h -run TestSeededCommands ./tools
+echo "10,000 seeded commands in each shell: passed"
 
 rounds=${RACE_ROUNDS:-20}
 for ((round = 1; round <= rounds; round++)); do

@@ -74,7 +74,7 @@ func TestTimeoutEndsOnlyUnusedTerminals(t *testing.T) {
 }
 
 func TestCloseEndsTheWholeTree(t *testing.T) {
-	const sleeper = `sh -c 'echo; echo pid $$; exec sleep 300'`
+	const sleeper = `sh -c 'printf "\npid %s\n" $$; exec sleep 300'` // one write, which a prompt cannot split
 	cases := map[string]string{
 		"in front":          sleeper,
 		"in the background": sleeper + " &",

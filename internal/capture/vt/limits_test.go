@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -57,10 +58,16 @@ func heapOf(build func() *Terminal) int {
 		runtime.ReadMemStats(&stats)
 		return int(stats.HeapAlloc)
 	}
-	before := live()
-	terminal := build()
-	defer runtime.KeepAlive(terminal)
-	return live() - before
+	// The runtime's own allocations, such as for a new thread, come into some samples.
+	var samples []int
+	for range 5 {
+		before := live()
+		terminal := build()
+		samples = append(samples, live()-before)
+		runtime.KeepAlive(terminal)
+	}
+	slices.Sort(samples)
+	return samples[len(samples)/2]
 }
 
 func TestMemoryIsBounded(t *testing.T) {
