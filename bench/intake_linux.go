@@ -34,7 +34,9 @@ func logLine(i int) string {
 		"GET /api/items/%d status=\x1b[32m%d\x1b[0m took %d ms\n", i/60%60, i%60, i%1000, level, i%256, i, status, i%97)
 }
 
-func cjkLine(i int) string { return strings.Repeat("終端の出力を読む、한국어와 中文。", 1+i%4) + "\n" }
+func cjkLine(i int) string {
+	return strings.Repeat("終端の出力を読む、한국어와 中文。", 1+i%4) + "\n"
+}
 
 func redrawnRow(i int) string {
 	row := fmt.Sprintf("\x1b[%d;1H\x1b[3%d;4%dm%6d\x1b[m │ %s\x1b[K", 1+i%rows, i%8, (i+3)%8, i, strings.Repeat("task ", 8+i%6))

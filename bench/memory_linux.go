@@ -26,7 +26,7 @@ func measureIdle(r *rig) {
 	r.fill(c, count)
 	server := []int{c.cmd.Process.Pid}
 	report("memory of the MCP server", "", pss(server), " MiB", noGoal)
-	ours := append(server, r.holders()...)
+	ours := append(r.holders(), server...)
 	before := cpuTime(ours)
 	time.Sleep(span)
 	used := cpuTime(ours) - before

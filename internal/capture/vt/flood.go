@@ -66,8 +66,8 @@ func (t *Terminal) readSimpleLine(p []byte, at *floodPlace) bool {
 			for len(text) > at.text && text[len(text)-1] == ' ' {
 				text = text[:len(text)-1]
 			}
-			t.flooding.text = append(text, '\n')
-			at.input, at.text = i+2, len(text)+1
+			text = append(text, '\n')
+			t.flooding.text, at.input, at.text = text, i+2, len(text)
 			return true
 		case b == esc:
 			c := &t.csi
