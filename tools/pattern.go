@@ -32,7 +32,7 @@ func compilePattern(field, text string) (*regexp.Regexp, error) {
 // which is several times faster than running even an automaton over every line.
 type sieve struct {
 	automaton *automaton
-	needles   [][]byte // every match has one of them; none if the pattern gives no such promise
+	needles   []needle // every match has one of them; none if the pattern gives no such promise
 	fold      bool
 	lowered   []byte
 }
@@ -41,19 +41,47 @@ type sieve struct {
 func newSieve(pattern *regexp.Regexp, sample []byte) *sieve {
 	tree, _ := syntax.Parse(pattern.String(), syntax.Perl) // it has been compiled
 	s := &sieve{automaton: newAutomaton(pattern, tree)}
-	literals := required(tree, strings.ToLower(string(sample[:min(len(sample), maxSample)])))
+	asIs := string(sample[:min(len(sample), maxSample)])
+	lowered := strings.ToLower(asIs)
+	literals := required(tree, lowered)
 	s.fold = slices.ContainsFunc(literals, func(l *syntax.Regexp) bool { return l.Flags&syntax.FoldCase != 0 })
 	for _, literal := range literals {
-		text := string(literal.Rune)
+		text, haystack := string(literal.Rune), asIs
 		if s.fold {
 			if len(text) != utf8.RuneCountInString(text) {
 				return &sieve{automaton: s.automaton} // only ASCII is folded here
 			}
-			text = strings.ToLower(text)
+			text, haystack = strings.ToLower(text), lowered
 		}
-		s.needles = append(s.needles, []byte(text))
+		s.needles = append(s.needles, newNeedle([]byte(text), haystack))
 	}
 	return s
+}
+
+// A needle is text that is split before its rarest byte. bytes.Index stops at every copy of the first
+// byte that it is given, so starting there halves the time for a word such as ERROR.
+type needle struct{ head, tail []byte }
+
+func newNeedle(text []byte, sample string) needle {
+	var counts [256]int
+	for _, b := range []byte(sample) {
+		counts[b]++
+	}
+	rarest := bytes.IndexByte(text, slices.MinFunc(text, func(a, b byte) int { return counts[a] - counts[b] }))
+	return needle{text[:rarest], text[rarest:]}
+}
+
+func (n needle) index(text []byte) int {
+	for at := len(n.head); at < len(text); at++ {
+		next := bytes.Index(text[at:], n.tail)
+		if next < 0 {
+			break
+		}
+		if at += next; bytes.HasSuffix(text[:at], n.head) {
+			return at - len(n.head)
+		}
+	}
+	return -1
 }
 
 // required returns literals of which every match has at least one, and the sample few.
@@ -121,7 +149,7 @@ func (s *sieve) matches(block []byte, visit func(index int64, line []byte)) {
 				if hits[i] >= at {
 					continue
 				}
-				if hits[i] = at + bytes.Index(haystack[at:], needle); hits[i] < at {
+				if hits[i] = at + needle.index(haystack[at:]); hits[i] < at {
 					hits[i] = len(block)
 				}
 			}
