@@ -160,9 +160,9 @@ func growOutput(r *rig) {
 	terminal := c.create(r.newName())
 	bare, ours := r.floodBare(), r.floodPorthole(c, terminal)
 	holder := r.holders()
-	report("memory as "+name+" ends", "", pss(holder), " MiB", noGoal)
+	report("memory as "+name+" ends", private(holder), pss(holder), " MiB", noGoal)
 	time.Sleep(restTime)
-	report("memory after "+name, "", pss(holder), " MiB", 8)
+	report("memory after "+name, private(holder), pss(holder), " MiB", 8)
 	reportRatio(name+" / bare reader (one run)", ours, bare, logWork.most)
 	reportRatio(name+" / tmux (one run)", ours, r.tmuxTrial(noWindow)(), 1)
 }

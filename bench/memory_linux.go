@@ -17,15 +17,15 @@ func (r *rig) fill(c *client, count int) {
 	time.Sleep(restTime)
 	holders := r.holders()
 	require(len(holders) == count, "found %d of %d terminals", len(holders), count)
-	tmux := fmt.Sprintf("tmux %.2f MiB", pss([]int{r.tmuxServer()})/float64(count))
-	report(fmt.Sprintf("memory of each of %d idle terminals", count), tmux, pss(holders)/float64(count), " MiB", 2.5)
+	report(fmt.Sprintf("memory of each of %d idle terminals", count), private(holders), pss(holders)/float64(count), " MiB", 2.5)
+	report(fmt.Sprintf("memory of each of %d idle tmux sessions", count), "", pss([]int{r.tmuxServer()})/float64(count), " MiB", noGoal)
 }
 
 func measureIdle(r *rig) {
 	c, count, span := r.connect(), scaled(50), time.Duration(scaled(60))*time.Second
 	r.fill(c, count)
 	server := []int{c.cmd.Process.Pid}
-	report("memory of the MCP server", "", pss(server), " MiB", noGoal)
+	report("memory of the MCP server", private(server), pss(server), " MiB", noGoal)
 	ours := append(r.holders(), server...)
 	before := cpuTime(ours)
 	time.Sleep(span)

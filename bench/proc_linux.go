@@ -31,10 +31,16 @@ func firstField(text string) string { return strings.Fields(text)[0] }
 
 func readText(path string) string { return string(must(os.ReadFile(path))) }
 
-// pss sums the processes' proportional memory, in MiB.
-func pss(pids []int) (sum float64) {
+// pss sums the processes' proportional memory, in MiB. It counts their share of the program's file.
+func pss(pids []int) float64 { return memory(pids, "Pss") }
+
+func private(pids []int) string {
+	return fmt.Sprintf("%.2f MiB private", memory(pids, "Anonymous")/float64(len(pids)))
+}
+
+func memory(pids []int, field string) (sum float64) {
 	for _, pid := range pids {
-		_, kib, _ := strings.Cut(readText(fmt.Sprintf("/proc/%d/smaps_rollup", pid)), "\nPss:")
+		_, kib, _ := strings.Cut(readText(fmt.Sprintf("/proc/%d/smaps_rollup", pid)), "\n"+field+":")
 		sum += must(strconv.ParseFloat(firstField(kib), 64)) / 1024
 	}
 	return sum
