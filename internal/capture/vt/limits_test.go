@@ -58,16 +58,10 @@ func heapOf(build func() *Terminal) int {
 		runtime.ReadMemStats(&stats)
 		return int(stats.HeapAlloc)
 	}
-	// The runtime's own allocations, such as for a new thread, come into some samples.
-	var samples []int
-	for range 5 {
-		before := live()
-		terminal := build()
-		samples = append(samples, live()-before)
-		runtime.KeepAlive(terminal)
-	}
-	slices.Sort(samples)
-	return samples[len(samples)/2]
+	before := live()
+	terminal := build()
+	defer runtime.KeepAlive(terminal)
+	return live() - before
 }
 
 func TestMemoryIsBounded(t *testing.T) {
@@ -88,7 +82,10 @@ func TestMemoryIsBounded(t *testing.T) {
 		used := heapOf(func() *Terminal {
 			terminal := New(80, 24)
 			intake(terminal, []byte(c.start))
-			intake(terminal, repeated(3<<20, c.piece))
+			// The output buffers grow to the size of a read, which is the caller's choice.
+			for read := range slices.Chunk(repeated(3<<20, c.piece), 4096) {
+				intake(terminal, read)
+			}
 			return terminal
 		})
 		if used > c.limit {
