@@ -67,9 +67,10 @@ func binaryEnd(output []byte) int {
 	}
 }
 
-// dropAnswers forgets the answers that the ended command did not read.
+// dropAnswers forgets the answers that the ended command did not read. Those in the kernel's queue can
+// go only with all else in it, so they stay if anything has been typed that might be there too.
 func (h *holder) dropAnswers() {
-	if h.answers.sent && !h.shell.typedAhead {
+	if h.answers.sent && !h.shell.touched {
 		h.pty.FlushInput()
 	}
 	h.answers.waiting, h.answers.sent = nil, false
