@@ -1,6 +1,7 @@
 package platform
 
 import (
+	"errors"
 	"io"
 	"unsafe"
 
@@ -22,29 +23,43 @@ func (p *PTY) FlushInput() {
 	p.onSlave(func(fd int) { _ = unix.IoctlSetInt(fd, unix.TCFLSH, unix.TCIFLUSH) })
 }
 
-// read gathers the pieces of a flood, which Linux hands over 4 KB at a time. The master never blocks,
-// so the calls are raw: ordinary ones keep the runtime's monitor thread awake, at a fifth of the CPU time.
+// ptyPiece is the most that one read of the master returns.
+const ptyPiece = 4 << 10
+
+// read gathers the pieces of a flood.
 func (p *PTY) read(b []byte) (n int, err error) {
-	const flooding = 2 << 10
-	var errno unix.Errno
+	var failure error
 	err = p.raw.Read(func(fd uintptr) bool {
 		for n < len(b) {
-			var got uintptr
-			got, _, errno = unix.RawSyscall(unix.SYS_READ, fd, uintptr(unsafe.Pointer(&b[n])), uintptr(len(b)-n))
-			if errno != 0 {
-				return n > 0 || errno != unix.EAGAIN
+			var got int
+			if got, failure = readPiece(fd, b[n:]); failure != nil {
+				return n > 0 || !errors.Is(failure, unix.EAGAIN)
 			}
-			if n += int(got); got < flooding {
+			if n += got; got < ptyPiece/2 {
 				break
 			}
 		}
 		return true
 	})
 	switch {
-	case n > 0 || err != nil || errno == unix.EINTR:
+	case n > 0 || err != nil || errors.Is(failure, unix.EINTR):
 		return n, err
-	case errno != 0:
-		return 0, errno
+	case failure != nil:
+		return 0, failure
 	}
 	return 0, io.EOF
+}
+
+// readPiece makes a raw call, as the master never blocks: ordinary ones keep the runtime's monitor
+// thread awake, at a fifth of a flood's CPU time. The call that fills a buffer is ordinary, because a
+// reader that never waits needs that thread to poll the sockets.
+func readPiece(fd uintptr, room []byte) (int, error) {
+	if len(room) <= ptyPiece {
+		return unix.Read(int(fd), room)
+	}
+	got, _, errno := unix.RawSyscall(unix.SYS_READ, fd, uintptr(unsafe.Pointer(&room[0])), uintptr(len(room)))
+	if errno != 0 {
+		return 0, errno
+	}
+	return int(got), nil
 }

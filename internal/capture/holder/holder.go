@@ -12,7 +12,6 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
-	"runtime/debug"
 	"sync"
 	"syscall"
 	"time"
@@ -77,7 +76,6 @@ func RunIfAsked() {
 }
 
 func run() error {
-	debug.SetGCPercent(gcPercent)
 	channel, err := platform.Creator()
 	if err != nil {
 		return err

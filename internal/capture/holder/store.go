@@ -23,8 +23,9 @@ const (
 	recentCommands = 16
 	// restDelay is how long a terminal is quiet before its holder gives memory back.
 	restDelay = time.Second
-	// gcPercent keeps the heap small, as its bookkeeping is never given back: 0.5 MiB less after a flood.
-	gcPercent = 25
+	// floodGCPercent keeps a busy terminal's heap small, as its bookkeeping is never given back: 0.5 MiB
+	// less. A quiet terminal would lose as much to the extra collections.
+	floodGCPercent = 25
 )
 
 type storeState struct {
@@ -62,6 +63,9 @@ func (h *holder) scheduleCheckpoint() {
 
 func (h *holder) checkpoint() {
 	s := &h.store
+	if s.output < ringSize && h.raw.total >= ringSize {
+		debug.SetGCPercent(floodGCPercent)
+	}
 	var errs []error
 	if s.output != h.raw.total || s.events != h.events || s.err != nil {
 		s.output = h.raw.total
