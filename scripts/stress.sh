@@ -20,9 +20,10 @@ fi
 PORTHOLE_STRESS=1 go test -count=1 -timeout 2h -run TestSeededCommands ./tools
 echo "10,000 seeded commands in each shell: passed"
 
+# A race ends the process, since nobody would see a report from one in the background.
 rounds=${RACE_ROUNDS:-20}
 for ((round = 1; round <= rounds; round++)); do
-  if ! GORACE=atexit_sleep_ms=0 go test -race -count=1 -timeout 1h ./... >"$log" 2>&1; then
+  if ! GORACE="atexit_sleep_ms=0 halt_on_error=1" go test -race -count=1 -timeout 1h ./... >"$log" 2>&1; then
     cat "$log"
     echo "race detector: round $round of $rounds failed"
     exit 1

@@ -67,7 +67,7 @@ func newRegistry(t *testing.T, variables ...string) *Registry {
 	t.Setenv("HOME", t.TempDir())
 	t.Setenv("PORTHOLE_HOME", t.TempDir())
 	t.Setenv("PORTHOLE_SHELL", "bash")
-	t.Setenv("GORACE", "atexit_sleep_ms=0")
+	t.Setenv("GORACE", os.Getenv("GORACE")+" atexit_sleep_ms=0 halt_on_error=1") // nobody reads a holder's reports
 	for i := 0; i < len(variables); i += 2 {
 		t.Setenv(variables[i], variables[i+1])
 	}
