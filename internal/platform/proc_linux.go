@@ -67,17 +67,28 @@ func childLister(self int) func(pid int) []int {
 // descendants lists the live processes below self. As self adopts orphans, the session's leader
 // is not needed to find them.
 func descendants(self, _ int) (all []process) {
-	children := childLister(self)
-	for queue := children(self); len(queue) > 0; queue = queue[1:] {
-		pid := queue[0]
-		state, _, group, ok := procStat(procPath(pid, "stat"))
-		if args := arguments(pid); !ok || len(args) > 1 && strings.HasPrefix(args[1], BackgroundFlag) {
-			continue
+	seen := map[int]bool{}
+	// A process that ends during a walk hands its children to self, whose list has been read already.
+	for again := true; again; {
+		again = false
+		children := childLister(self)
+		for queue := children(self); len(queue) > 0; queue = queue[1:] {
+			pid := queue[0]
+			if seen[pid] {
+				continue
+			}
+			seen[pid] = true
+			state, _, group, ok := procStat(procPath(pid, "stat"))
+			if args := arguments(pid); len(args) > 1 && strings.HasPrefix(args[1], BackgroundFlag) {
+				continue
+			}
+			if ok && (state != 'Z' && state != 'X' || len(dirNames(procPath(pid, "task"))) > 1) {
+				all = append(all, process{pid: pid, group: group})
+			} else {
+				again = true
+			}
+			queue = append(queue, children(pid)...)
 		}
-		if state != 'Z' || len(dirNames(procPath(pid, "task"))) > 1 {
-			all = append(all, process{pid: pid, group: group})
-		}
-		queue = append(queue, children(pid)...)
 	}
 	return all
 }

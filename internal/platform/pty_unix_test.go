@@ -5,6 +5,7 @@ package platform
 import (
 	"io"
 	"os"
+	"runtime/pprof"
 	"strings"
 	"testing"
 	"time"
@@ -20,6 +21,11 @@ func startScript(t *testing.T, script string) *PTY {
 		p.Kill("SIGKILL", testkit.Patience)
 		p.Wait()
 		p.Close()
+		testkit.Eventually(t, "the reaper to end, as it would take the next test's program", func() bool {
+			var stacks strings.Builder
+			_ = pprof.Lookup("goroutine").WriteTo(&stacks, 1)
+			return !strings.Contains(stacks.String(), "(*PTY).reap")
+		})
 	})
 	return p
 }

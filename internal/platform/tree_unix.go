@@ -16,6 +16,18 @@ type process struct{ pid, group int }
 // reaped, after which its id could be anybody's.
 func (p *PTY) processes() []process { return descendants(os.Getpid(), p.pid) }
 
+// survivors is processes for when they are ending. One look can miss a process whose parent or
+// sibling ends just then, so it takes two.
+func (p *PTY) survivors() []process {
+	all := p.processes()
+	for _, proc := range p.processes() {
+		if !slices.Contains(all, proc) {
+			all = append(all, proc)
+		}
+	}
+	return all
+}
+
 // Ports lists the TCP ports on which the terminal's processes listen.
 func (p *PTY) Ports() []int {
 	var pids []int
@@ -46,7 +58,7 @@ func (p *PTY) Kill(signal string, grace time.Duration) {
 }
 
 func (p *PTY) signalAll(signal unix.Signal) int {
-	all := p.processes()
+	all := p.survivors()
 	for _, proc := range all {
 		_ = unix.Kill(proc.pid, signal)
 	}
@@ -55,7 +67,7 @@ func (p *PTY) signalAll(signal unix.Signal) int {
 
 func (p *PTY) awaitProcesses(limit time.Duration, done func([]process) bool) bool {
 	deadline := time.Now().Add(limit)
-	for pause := time.Millisecond; !done(p.processes()); pause = min(2*pause, 25*time.Millisecond) {
+	for pause := time.Millisecond; !done(p.survivors()); pause = min(2*pause, 25*time.Millisecond) {
 		if time.Now().After(deadline) {
 			return false
 		}

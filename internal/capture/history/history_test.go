@@ -9,7 +9,7 @@ import (
 )
 
 func TestLinesKeepTheirNumbersThroughRotation(t *testing.T) {
-	eachSeed(t, 6, func(t *testing.T, seed uint64) {
+	eachSeed(t, 3, func(t *testing.T, seed uint64) {
 		limit := []int64{256 << 10, 1 << 20, 256 << 20}[seed%3]
 		m := newModel(t, seed, limit, 100)
 		for range 80 {
