@@ -152,6 +152,15 @@ func replace(t *testing.T, path string, data []byte) {
 	}
 }
 
+func TestALineWhoseRestIsBlankIsStillStored(t *testing.T) {
+	m := newModel(t, 1, 1<<20, 100)
+	m.lines = []string{"whole", "wrapped"}
+	m.writer.Append([]byte("whole\nwrapped"))
+	if err := m.writer.Checkpoint(nil); err != nil || len(m.scan(m.stored(), 0, All)) != 2 {
+		t.Errorf("a line is missing; %v", err)
+	}
+}
+
 func TestSkipLinesAgreesWithSplit(t *testing.T) {
 	text := strings.Repeat("a\n\nbcd\n", 3000) + "end"
 	lines := strings.SplitAfter(text, "\n")

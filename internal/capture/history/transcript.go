@@ -45,8 +45,8 @@ func Stored(dir string) (*Transcript, error) {
 	}
 	last := segments[len(segments)-1]
 	text, err := t.read(last, 0, maxRead, nil)
-	// After a crash the segments can be ahead of the checkpoint.
-	if end := last + countLines(text); end >= t.End() && (last != t.view.Segment || int64(len(text)) > t.view.Size) {
+	// After a crash the segments can be ahead of the checkpoint. With a blank screen they hold all.
+	if end := last + countLines(text); end >= t.End() && (last != t.view.Segment || int64(len(text)) > t.view.Size || t.view.Text == "") {
 		whole := len(wholeLines(text))
 		t.view = wire.View{Line: end, Text: strings.ToValidUTF8(string(text[whole:]), ""), Segment: last, Size: int64(whole)}
 	}
@@ -111,7 +111,7 @@ func (t *Transcript) Blocks(from int64, visit func(first int64, block []byte) bo
 			return err
 		}
 		whole := wholeLines(text)
-		if first+countLines(text) == t.view.Line {
+		if first+countLines(text) == t.view.Line && t.view.Text != "" {
 			opening = text[len(whole):]
 		}
 		if !emit(first, whole) {
