@@ -38,7 +38,11 @@ func TestSendsRunInOrder(t *testing.T) {
 			for n := 1; n <= 200; n++ {
 				x.send(fmt.Sprintf("echo %d >>order", n))
 			}
-			x.awaitFile("order", numbers(1, 200)+"\n")
+			x.send("echo >end")
+			x.awaitFile("end", "\n")
+			if got, _ := os.ReadFile(filepath.Join(x.home, "order")); string(got) != numbers(1, 200)+"\n" {
+				t.Fatalf("they ran as %s", strings.Fields(string(got)))
+			}
 		})
 	}
 }
