@@ -133,8 +133,8 @@ func lowerASCII(text []byte) {
 	}
 }
 
-// matches visits the lines of a block that match, each with its index in the block.
-func (s *sieve) matches(block []byte, visit func(index int64, line []byte)) {
+// matches visits the lines of a block that match, each with its offset in the block.
+func (s *sieve) matches(block []byte, visit func(offset int, line []byte)) {
 	haystack := block
 	if s.fold {
 		s.lowered = append(s.lowered[:0], block...)
@@ -142,8 +142,7 @@ func (s *sieve) matches(block []byte, visit func(index int64, line []byte)) {
 		haystack = s.lowered
 	}
 	hits := slices.Repeat([]int{-1}, len(s.needles)) // where each needle next occurs
-	var index int64
-	for at := 0; at < len(block); index++ {
+	for at := 0; at < len(block); {
 		if len(s.needles) > 0 {
 			for i, needle := range s.needles {
 				if hits[i] >= at {
@@ -157,13 +156,11 @@ func (s *sieve) matches(block []byte, visit func(index int64, line []byte)) {
 			if hit == len(block) {
 				return
 			}
-			skipped := block[at:hit]
-			index += int64(bytes.Count(skipped, []byte{'\n'}))
-			at += bytes.LastIndexByte(skipped, '\n') + 1
+			at += bytes.LastIndexByte(block[at:hit], '\n') + 1
 		}
 		line, _, _ := bytes.Cut(block[at:], []byte{'\n'})
 		if s.automaton.match(line) {
-			visit(index, line)
+			visit(at, line)
 		}
 		at += len(line) + 1
 	}

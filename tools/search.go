@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -96,9 +97,11 @@ func (s *Service) Search(ctx context.Context, request SearchRequest) (Found, err
 		if lines == nil {
 			lines = newSieve(pattern, block)
 		}
-		lines.matches(block, func(index int64, line []byte) {
+		counted := 0 // only the matches that are returned need a number
+		lines.matches(block, func(offset int, line []byte) {
 			if found.Total++; found.Total <= most {
-				found.Matches = append(found.Matches, Match{Line: first + index, Text: around(line, pattern.FindIndex(line)[0])})
+				first, counted = first+int64(bytes.Count(block[counted:offset], []byte{'\n'})), offset
+				found.Matches = append(found.Matches, Match{Line: first, Text: around(line, pattern.FindIndex(line)[0])})
 			}
 		})
 		return ctx.Err() == nil

@@ -18,7 +18,8 @@ func checkSieve(t *testing.T, expression string, lines []string) *sieve {
 		}
 	}
 	s := newSieve(pattern, []byte(lines[0]))
-	s.matches([]byte(strings.Join(lines, "\n")+"\n"), func(index int64, _ []byte) { got = append(got, index) })
+	text := strings.Join(lines, "\n") + "\n"
+	s.matches([]byte(text), func(offset int, _ []byte) { got = append(got, int64(strings.Count(text[:offset], "\n"))) })
 	if !slices.Equal(got, want) {
 		t.Fatalf("%q found lines %v, and package regexp %v, of %q", expression, got, want, lines)
 	}
