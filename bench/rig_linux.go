@@ -34,7 +34,7 @@ func newRig() *rig {
 	require(err == nil, "%v; install tmux", err)
 	bash := must(exec.LookPath("bash"))
 	r.env = []string{
-		"PATH=" + os.Getenv("PATH"), "HOME=" + r.dir, "SHELL=" + bash, "LANG=C.UTF-8", "TERM=xterm-256color",
+		"PATH=" + os.Getenv("PATH"), "HOME=" + r.dir, "SHELL=" + bash, "HISTFILE=", "LANG=C.UTF-8", "TERM=xterm-256color",
 		"PORTHOLE_HOME=" + r.path("home"), "PORTHOLE_PROJECT=bench", "PORTHOLE_TERMINAL=none", "AUTO_START_TERMINAL_UI=false",
 	}
 	// Left alone, tmux starts a login shell, which is slower, and takes a row for its status line.
