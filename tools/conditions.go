@@ -40,11 +40,13 @@ func (p *patternWatch) look(ctx context.Context, w *waiter, status wire.Status) 
 	if err != nil {
 		return "", err
 	}
-	p.looked, p.output, p.next = true, now.Output, max(from, now.Line)
 	to := int64(history.All)
 	if now.Current != nil && !now.Current.Begun {
 		to = now.Current.FirstLine - 1 // the rest is a command's echo
+	} else if now.Unsettled && now.Last != nil {
+		to = now.Last.EndLine // and here it may be, of one typed ahead
 	}
+	p.looked, p.output, p.next = to == history.All, now.Output, max(from, min(now.Line, to))
 	err = transcript.Scan(from, to, func(number int64, line []byte) bool {
 		if c := w.command; c != nil && !c.Ended.IsZero() && number == c.EndLine && now.Line == number && now.Phase == wire.PhasePrompt && !w.inBackground() {
 			line = line[:min(c.EndBytes, len(line))] // the prompt is not output

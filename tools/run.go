@@ -19,7 +19,7 @@ const (
 	// promptPatience is the least that a run waits for a shell to come to its prompt, whatever its timeout.
 	promptPatience = 5 * time.Second
 	// interruptGrace is how long a command that has just been given input may take to end.
-	interruptGrace = 300 * time.Millisecond
+	interruptGrace = time.Second
 )
 
 // RunRequest is a command for a terminal's shell.

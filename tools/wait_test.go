@@ -31,6 +31,7 @@ func TestCancellingAWaitLeavesTheCommandRunning(t *testing.T) {
 
 func TestWaitForQuiet(t *testing.T) {
 	x := startBash(t)
+	x.expect("true", "", 0)
 	x.send("seq 3; sleep 100")
 	x.has(x.state(x.wait(tools.WaitRequest{QuietMS: 1000}), tools.StateMatched, "1\n2\n3").Detail, "No output")
 }

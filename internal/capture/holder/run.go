@@ -21,7 +21,17 @@ func (h *holder) unsettled() bool {
 	if s.phase != wire.PhasePrompt {
 		return false
 	}
-	return len(s.held) > 0 || s.touched && (h.holdLeft() > 0 || time.Since(s.changed) < settleTime || h.typist.queued() > 0 || h.pty.InputPending())
+	return len(s.held) > 0 || s.touched && (h.holdLeft() > 0 || time.Since(s.changed) < settleTime || h.typist.queued() > 0 || h.pty.InputPending() || h.echoesTypedAhead())
+}
+
+// echoesTypedAhead reports that bash has read a whole line that was typed ahead, and has yet to start it.
+func (h *holder) echoesTypedAhead() bool {
+	s := &h.shell
+	if s.method != shell.MethodPaste || !s.followed || s.halfLine || time.Since(s.changed) > holdForPrompt {
+		return false
+	}
+	at, _ := h.cursorPlace()
+	return at != s.anchor
 }
 
 func (h *holder) busy() wire.Busy {
