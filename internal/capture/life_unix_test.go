@@ -132,7 +132,7 @@ func TestCloseSparesATerminalThatWasCreatedInside(t *testing.T) {
 
 func TestAShellsEndIsSeenThoughAJobKeepsItsTerminalOpen(t *testing.T) {
 	terminal := create(t, newRegistry(t), Options{})
-	terminal.send("nohup sleep 300 2>&0 & echo pid $!; echo bye; exit 3\r")
+	terminal.send("trap '' HUP; sleep 300 & echo pid $!; echo bye; exit 3\r")
 	pid := must(strconv.Atoi(terminal.awaitLine("pid ")))
 	defer func() { _ = syscall.Kill(pid, syscall.SIGKILL) }()
 	if status := terminal.awaitState(wire.Exited); *status.ExitCode != 3 {
