@@ -7,7 +7,9 @@ import (
 )
 
 const (
-	maxAnswers  = 16 << 10
+	maxAnswers = 16 << 10
+	// manyAnswers marks a flood of queries, which is answered only if the program then falls silent.
+	manyAnswers = 512
 	answerDelay = 250 * time.Millisecond
 )
 
@@ -32,12 +34,22 @@ func (h *holder) answer(replies []byte) {
 }
 
 func (h *holder) sendAnswers() {
+	listeningAt := int64(-1) // the output's length at the last look, if the program seemed to listen then
 	for deadline := time.Now().Add(answerDelay); ; time.Sleep(time.Millisecond) {
 		// In this order: if the raw mode is the shell's own, the mark before its prompt is in the output.
 		mode := h.pty.Mode()
-		ready := !mode.Known || !mode.Canonical && !h.pty.OutputPending() || time.Now().After(deadline)
+		drained := !h.pty.OutputPending()
 		h.mu.Lock()
 		a := &h.answers
+		listening := drained && !mode.Canonical
+		// During a command it takes a second look, as that mark may be read and not yet taken in.
+		ready := !mode.Known || listening && (h.record.Current == nil || listeningAt == h.raw.total) || time.Now().After(deadline)
+		if mode.Known && len(a.waiting) > manyAnswers {
+			ready = drained && time.Since(h.record.LastActivity) > answerDelay
+		}
+		if listeningAt = -1; listening {
+			listeningAt = h.raw.total
+		}
 		if ready && len(a.waiting) > 0 {
 			if h.typist.queued() < maxAnswers {
 				h.typist.add(a.waiting)
