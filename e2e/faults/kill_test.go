@@ -202,8 +202,9 @@ func TestKillingACreatorNeverDoublesAName(t *testing.T) {
 		moment()
 		_ = creator.Process.Kill()
 		_ = creator.Wait()
-		w.create(name)
+		w.porthole("new", "--no-window", name)
 		testkit.Eventually(t, "one terminal", func() bool { return strings.Count(w.porthole("ls"), name+" ") == 1 })
+		w.works(name)
 		w.porthole("kill", name)
 	}
 	w.figure("%d kills of a creator: one working terminal of that name each time", rounds)

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
-	"io"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -72,7 +71,7 @@ func (r *Registry) Create(ctx context.Context, o Options) (Created, error) {
 		return Created{}, r.storageError(err)
 	}
 	if o.Name != "" {
-		lock, err := r.lockName(ctx, o.Name)
+		lock, err := platform.Lock(ctx, r.nameLock(o.Name))
 		if errors.Is(err, context.DeadlineExceeded) {
 			return Created{}, fmt.Errorf("another Porthole process has been starting a terminal for %v and may be stopped; resume or end it, then try again", startTimeout)
 		} else if err != nil {
@@ -119,10 +118,13 @@ func checkRoom(records []wire.Record) error {
 	return nil
 }
 
-// lockName waits until no other process works on the name. Names share a fixed set of lock files,
+// nameLock returns the file to lock while working on a name. Names share a fixed set of files,
 // which can therefore stay.
-func (r *Registry) lockName(ctx context.Context, name string) (io.Closer, error) {
-	return platform.Lock(ctx, filepath.Join(r.dir, fmt.Sprintf("name-%02d.lock", crc32.ChecksumIEEE([]byte(name))%32)))
+func (r *Registry) nameLock(name string) string {
+	if name == "" {
+		return ""
+	}
+	return filepath.Join(r.dir, fmt.Sprintf("name-%02d.lock", crc32.ChecksumIEEE([]byte(name))%32))
 }
 
 func (r *Registry) storageError(err error) error {
@@ -184,6 +186,7 @@ func (r *Registry) start(ctx context.Context, o Options) (Created, error) {
 			Shell:     command.Path,
 			TimeoutMS: r.settings.SessionTimeout.Milliseconds(),
 		},
+		NameLock:          r.nameLock(o.Name),
 		HistoryBytes:      r.settings.HistoryBytes,
 		MemoryLines:       r.settings.MaxBufferLines,
 		KillOnWindowClose: r.settings.KillOnWindowClose,

@@ -89,8 +89,7 @@ func run() error {
 		_ = creator.Send(wire.TypeReply, wire.Reply{Error: err.Error()})
 		return err
 	}
-	if err := creator.Send(wire.TypeReply, wire.Reply{}); err != nil {
-		// Nobody knows of this terminal, and its name may have gone to another since.
+	if err := creator.Send(wire.TypeReply, wire.Reply{}); err != nil && !h.keepsName() {
 		h.pty.Kill("SIGKILL", killGrace)
 		h.lock.Close()
 		return errors.Join(err, os.RemoveAll(h.spec.Dir))

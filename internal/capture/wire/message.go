@@ -119,7 +119,8 @@ type Spec struct {
 	Dir               string           `json:"dir"`
 	Record            Record           `json:"record"`
 	Command           platform.Command `json:"command"`
-	Secret            string           `json:"secret"` // in the marks of an integrated shell
+	Secret            string           `json:"secret"`              // in the marks of an integrated shell
+	NameLock          string           `json:"name_lock,omitempty"` // the file that the creator has locked for the name
 	HistoryBytes      int64            `json:"history_bytes"`
 	MemoryLines       int              `json:"memory_lines"`
 	KillOnWindowClose bool             `json:"kill_on_window_close"`
