@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/porthole-mcp/porthole/internal/args"
 	"github.com/porthole-mcp/porthole/internal/settings"
@@ -36,12 +37,12 @@ type Result struct {
 func (t Tool) Schema() map[string]any { return args.Schema(t.request) }
 
 // catalog lists every tool, in the order in which a model should consider them.
-func catalog() []Tool {
+var catalog = sync.OnceValue(func() []Tool {
 	return slices.Concat([]Tool{
 		createOrGetTool(), runTool(), waitTool(), sendInputTool(), sendKeysTool(), getOutputTool(),
 		screenTool(), searchTool(), showTool(), listTool(), closeTool(),
 	}, persistentTools(), []Tool{openUITool()})
-}
+})
 
 // define completes a tool with the function that answers its decoded request.
 func define[Request any](tool Tool, answer func(*Service, context.Context, Request) Result) Tool {
@@ -84,7 +85,7 @@ func jsonResult(structured any) Result {
 func isCore(tool Tool) bool { return strings.HasPrefix(tool.Name, "terminal_") }
 
 func selectTools(setting string) ([]Tool, error) {
-	all, wanted := catalog(), settings.List(setting)
+	all, wanted := slices.Clone(catalog()), settings.List(setting)
 	picks := func(word string, tool Tool) bool {
 		return word == "all" || word == tool.Name || word == "core" && isCore(tool) || word == "persistent" && !isCore(tool)
 	}

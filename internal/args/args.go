@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // maxNumber is the largest whole number that JSON clients keep exact.
@@ -44,7 +45,12 @@ type field struct {
 	clamped  bool
 }
 
+var knownFields sync.Map // reflect.Type → []field
+
 func fieldsOf(t reflect.Type) (fields []field) {
+	if known, ok := knownFields.Load(t); ok {
+		return known.([]field)
+	}
 	for _, f := range reflect.VisibleFields(t) {
 		name, options, _ := strings.Cut(f.Tag.Get("json"), ",")
 		if name == "" || name == "-" {
@@ -63,6 +69,7 @@ func fieldsOf(t reflect.Type) (fields []field) {
 		}
 		fields = append(fields, one)
 	}
+	knownFields.Store(t, fields)
 	return fields
 }
 

@@ -10,8 +10,12 @@ import (
 	"github.com/porthole-mcp/porthole/internal/platform"
 )
 
-// answerTimeout is how long a holder may take beyond what a request asks it to wait.
-const answerTimeout = 20 * time.Second
+const (
+	// answerTimeout is how long a holder may take beyond what a request asks it to wait.
+	answerTimeout = 20 * time.Second
+	// A longer wait gets a connection of its own, on which the holder notices that the client has left.
+	longestKeptWait = time.Second
+)
 
 // EndedError means that the terminal no longer runs.
 type EndedError struct{ Record wire.Record }
@@ -35,8 +39,13 @@ func Fate(record wire.Record) string {
 
 // call makes one request. If the holder has gone, the error is an *EndedError.
 func (t *Terminal) call(ctx context.Context, request wire.Request) (wire.Reply, error) {
+	request.Keep = request.TimeoutMS <= longestKeptWait.Milliseconds()
 	conn, reply, err := t.open(ctx, request)
-	if err == nil {
+	switch {
+	case err != nil:
+	case reply.Kept && reply.Status.State == wire.Running:
+		t.registry.idle.put(t.ID, conn)
+	default:
 		conn.Close()
 	}
 	return reply, err
@@ -62,13 +71,12 @@ func (t *Terminal) open(ctx context.Context, request wire.Request) (*wire.Conn, 
 	return nil, reply, errors.New(reply.Error)
 }
 
-func (t *Terminal) exchange(ctx context.Context, request wire.Request) (conn *wire.Conn, reply wire.Reply, err error) {
-	raw, err := platform.Dial(ctx, t.dir)
+func (t *Terminal) exchange(ctx context.Context, request wire.Request) (_ *wire.Conn, reply wire.Reply, err error) {
+	conn, err := t.connect(ctx)
 	if err != nil {
 		return nil, reply, err
 	}
-	stop := context.AfterFunc(ctx, func() { raw.Close() })
-	conn = wire.NewConn(raw)
+	stop := context.AfterFunc(ctx, func() { conn.Close() })
 	// The hello is small enough to wait in the connection's buffer, which spares a round trip.
 	if err = conn.Send(wire.TypeRequest, request); err == nil {
 		err = conn.Receive(wire.TypeReply, &reply)
@@ -77,9 +85,23 @@ func (t *Terminal) exchange(ctx context.Context, request wire.Request) (conn *wi
 		err = ctx.Err()
 	}
 	if err != nil {
-		raw.Close()
+		conn.Close()
 	}
 	return conn, reply, err
+}
+
+func (t *Terminal) connect(ctx context.Context) (*wire.Conn, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	if conn := t.registry.idle.take(t.ID); conn != nil {
+		return conn, nil
+	}
+	raw, err := platform.Dial(ctx, t.dir)
+	if err != nil {
+		return nil, err
+	}
+	return wire.NewConn(platform.Light(raw)), nil
 }
 
 // explain tells a holder that has gone from one that cannot be reached. A killed holder's socket

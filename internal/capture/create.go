@@ -8,7 +8,7 @@ import (
 	"hash/crc32"
 	"os"
 	"path/filepath"
-	"runtime"
+	"strconv"
 	"strings"
 	"time"
 	"unicode"
@@ -242,17 +242,8 @@ func (r *Registry) claimID(long bool) (string, error) {
 	}
 }
 
-// holderThreads is 1 where a holder waits only in the poller, which saves 0.25 MiB and a sixth of a
-// flood's CPU time. It has been measured on Linux alone.
-func holderThreads() string {
-	if runtime.GOOS == "linux" {
-		return "1"
-	}
-	return "2"
-}
-
 func (r *Registry) launch(ctx context.Context, spec wire.Spec) (warning string, err error) {
-	env := platform.Env(os.Environ()).Without("PORTHOLE_TOKEN").With("GOMAXPROCS", holderThreads())
+	env := platform.Env(os.Environ()).Without("PORTHOLE_TOKEN").With("GOMAXPROCS", strconv.Itoa(platform.PollerThreads()))
 	channel, warning, err := platform.Detach(r.Home(), holder.Flag, env)
 	if err != nil {
 		return "", err

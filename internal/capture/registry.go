@@ -25,6 +25,7 @@ type Registry struct {
 	dir      string
 
 	named sync.Map // nameKey → id, to spare a scan for each call by name
+	idle  idleConns
 }
 
 // Open prepares the registry under the settings' home.

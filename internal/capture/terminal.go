@@ -15,7 +15,7 @@ import (
 	"github.com/porthole-mcp/porthole/internal/platform"
 )
 
-// Terminal is a handle on one terminal, running or ended. It holds nothing open. Methods that need
+// Terminal is a handle on one terminal, running or ended. It needs no closing. Methods that need
 // a running terminal return an *EndedError; the others read an ended one from disk.
 type Terminal struct {
 	ID   string

@@ -3,6 +3,7 @@
 package platform
 
 import (
+	"io"
 	"os"
 	"os/signal"
 
@@ -12,6 +13,7 @@ import (
 
 // Console is the terminal that this process runs in, in raw mode.
 type Console struct {
+	in, out io.ReadWriteCloser
 	saved   *term.State
 	resized chan os.Signal
 }
@@ -25,15 +27,15 @@ func OpenConsole() (*Console, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Console{saved: saved, resized: make(chan os.Signal, 1)}
+	c := &Console{in: consoleStream(os.Stdin, unix.Stdin), out: consoleStream(os.Stdout, unix.Stdout), saved: saved, resized: make(chan os.Signal, 1)}
 	signal.Notify(c.resized, unix.SIGWINCH)
 	return c, nil
 }
 
 // Read returns keys, mouse reports and pasted text as the terminal sends them.
-func (c *Console) Read(p []byte) (int, error) { return os.Stdin.Read(p) }
+func (c *Console) Read(p []byte) (int, error) { return c.in.Read(p) }
 
-func (c *Console) Write(p []byte) (int, error) { return os.Stdout.Write(p) }
+func (c *Console) Write(p []byte) (int, error) { return c.out.Write(p) }
 
 // Size returns the size in cells, or zeros if the terminal does not tell.
 func (c *Console) Size() (cols, rows int) {

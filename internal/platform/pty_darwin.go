@@ -1,6 +1,11 @@
 package platform
 
-import "golang.org/x/sys/unix"
+import (
+	"io"
+	"os"
+
+	"golang.org/x/sys/unix"
+)
 
 const (
 	getTermios = unix.TIOCGETA
@@ -16,5 +21,7 @@ func (p *PTY) FlushInput() {
 	const inputQueue = 1 // FREAD
 	p.onSlave(func(fd int) { _ = unix.IoctlSetPointerInt(fd, unix.TIOCFLUSH, inputQueue) })
 }
+
+func consoleStream(standard *os.File, _ int) io.ReadWriteCloser { return standard }
 
 func (p *PTY) read(b []byte) (int, error) { return p.master.Read(b) }

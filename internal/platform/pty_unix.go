@@ -19,6 +19,7 @@ import (
 // it adopts and reaps the program's orphans.
 type PTY struct {
 	master    *os.File
+	input     io.Writer
 	raw       syscall.RawConn
 	slavePath string
 	pid       int
@@ -42,6 +43,7 @@ func StartPTY(c Command) (*PTY, error) {
 		p.master.Close()
 		return nil, err
 	}
+	p.input = Light(p.master)
 	go p.reap()
 	return p, nil
 }
@@ -124,7 +126,7 @@ func (p *PTY) Read(b []byte) (int, error) {
 }
 
 // Write types into the terminal. It blocks while the program does not read.
-func (p *PTY) Write(b []byte) (int, error) { return p.master.Write(b) }
+func (p *PTY) Write(b []byte) (int, error) { return p.input.Write(b) }
 
 // Drain makes Read fail once the ended program's last output is read, even though a background
 // job may keep the terminal open and go on printing.

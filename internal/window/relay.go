@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime"
 	"slices"
 	"sync/atomic"
 	"syscall"
@@ -50,6 +51,7 @@ func runRelay(ctx context.Context, t *capture.Terminal, token string) error {
 		return err
 	}
 	defer console.Restore()
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(platform.PollerThreads()))
 	ctx, end := context.WithCancelCause(ctx)
 	defer end(nil)
 

@@ -22,17 +22,23 @@ func (h *holder) accept() {
 			time.Sleep(100 * time.Millisecond) // out of descriptors: the shell lives on
 			continue
 		}
-		go h.serve(wire.NewConn(conn))
+		go h.serve(wire.NewConn(platform.Light(conn)))
 	}
 }
 
-// serve answers the connection's one request.
 func (h *holder) serve(conn *wire.Conn) {
 	defer conn.Close()
-	var request wire.Request
-	if conn.Send(wire.TypeHello, wire.Hello{Version: wire.Version, Capabilities: []string{}}) != nil || conn.Receive(wire.TypeRequest, &request) != nil {
-		return
+	for more := conn.Send(wire.TypeHello, wire.Hello{Version: wire.Version, Capabilities: []string{}}) == nil; more; {
+		var request wire.Request
+		if conn.Receive(wire.TypeRequest, &request) != nil {
+			return
+		}
+		h.serveRequest(conn, request)
+		more = request.Keep
 	}
+}
+
+func (h *holder) serveRequest(conn *wire.Conn, request wire.Request) {
 	h.countServing(1)
 	if request.Op == wire.OpAttach && request.Viewer != nil {
 		h.serveViewer(conn, *request.Viewer)
@@ -42,11 +48,12 @@ func (h *holder) serve(conn *wire.Conn) {
 	}
 	h.countServing(-1)
 
-	switch request.Op {
-	case wire.OpTie:
+	switch {
+	case request.Keep:
+	case request.Op == wire.OpTie:
 		<-hangup(conn)
 		h.end(wire.Closed, "SIGTERM")
-	case wire.OpClose:
+	case request.Op == wire.OpClose:
 		<-hangup(conn) // so the client sees this process end
 	}
 }
@@ -76,7 +83,11 @@ func hangup(conn *wire.Conn) <-chan struct{} {
 func (h *holder) prepare(conn *wire.Conn, request wire.Request) {
 	switch request.Op {
 	case wire.OpWatch:
-		h.await(time.Duration(request.TimeoutMS)*time.Millisecond, request.Output != nil, hangup(conn), func() bool {
+		var gone <-chan struct{}
+		if !request.Keep { // or the next request would be read here
+			gone = hangup(conn)
+		}
+		h.await(time.Duration(request.TimeoutMS)*time.Millisecond, request.Output != nil, gone, func() bool {
 			if request.ToEnd {
 				return h.record.Current == nil || h.record.Current.Number != request.Command
 			}
@@ -120,7 +131,7 @@ func (h *holder) reply(request wire.Request) (reply wire.Reply) {
 	if err := h.apply(request, &reply); err != nil {
 		reply.Error = err.Error()
 	}
-	reply.Status = h.status()
+	reply.Status, reply.Kept = h.status(), request.Keep
 	if h.record.State == wire.Running {
 		h.refineProbe(probe)
 		reply.Status.Probe, reply.Status.Ports = probe, ports

@@ -1,8 +1,8 @@
 // Package wire is the protocol between a terminal's holder and its clients.
 //
 // A frame is a type byte, a big-endian 32-bit length and that many bytes. The holder opens with
-// Hello. The client sends one Request and gets one Reply; after an attach the connection goes on as
-// a viewer's stream.
+// Hello. The client sends a Request and gets a Reply, and may go on like that if it has set Keep.
+// After an attach the connection is a viewer's stream.
 //
 // Holders of old releases keep running, so changes only add: peers ignore unknown fields and
 // frames, and a new operation is announced in Hello.Capabilities.
@@ -23,6 +23,8 @@ const Version = 1
 
 // MaxFrame bounds a frame's payload.
 const MaxFrame = 32 << 20
+
+const smallFrame = 4 << 10
 
 // Type says what a frame holds.
 type Type byte
@@ -79,6 +81,9 @@ func (c *Conn) Receive(want Type, into any) error {
 			return err
 		}
 		if got == want {
+			if cap(c.buf) > smallFrame {
+				c.buf = nil // the connection may now lie idle
+			}
 			return json.Unmarshal(payload, into)
 		}
 	}
@@ -90,7 +95,7 @@ func (c *Conn) Write(t Type, payload []byte) error {
 		return fmt.Errorf("a frame of %d bytes is over the limit of %d", len(payload), MaxFrame)
 	}
 	frame := binary.BigEndian.AppendUint32([]byte{byte(t)}, uint32(len(payload)))
-	if len(payload) <= 4<<10 {
+	if len(payload) <= smallFrame {
 		frame, payload = append(frame, payload...), nil // one wake-up for a keystroke or a reply
 	}
 	c.writing.Lock()

@@ -33,6 +33,7 @@ const (
 // Request is one call to a holder.
 type Request struct {
 	Op        Op      `json:"op"`
+	Keep      bool    `json:"keep,omitempty"` // another request may follow, and a watch outlasts its client
 	Probe     bool    `json:"probe,omitempty"`
 	Ports     bool    `json:"ports,omitempty"`
 	Command   int64   `json:"command,omitempty"` // fills Status.Asked
@@ -55,6 +56,7 @@ type Request struct {
 type Reply struct {
 	Error     string  `json:"error,omitempty"`
 	Status    Status  `json:"status"`
+	Kept      bool    `json:"kept,omitempty"` // the holder will read another request
 	Busy      Busy    `json:"busy,omitempty"`
 	Discarded int     `json:"discarded,omitempty"` // bytes of queued input that an interrupt overtook
 	View      *View   `json:"view,omitempty"`
