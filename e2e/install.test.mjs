@@ -144,7 +144,7 @@ test("doctor shakes hands with each entry, and names one whose binary has gone",
 
 test("on Windows", { skip: skipWithoutWine() }, async (t) => {
   const wine = await startWine(t);
-  const windows = (...args) => run("wine", args, { cwd: wine.dir, env: wine.env });
+  const windows = (...args) => run(wine.command, args, { cwd: wine.dir, env: wine.env });
   const place = (path, content = readFileSync(wine.file("C:\\porthole\\porthole.exe"))) => {
     mkdirSync(dirname(wine.file(path)), { recursive: true });
     writeFileSync(wine.file(path), content);

@@ -159,7 +159,7 @@ test("the official MCP client works over /mcp", posix, async (t) => {
 
 test("the Windows build serves REST and /mcp, under Wine", { skip: skipWithoutWine() }, async (t) => {
   const wine = await startWine(t, quiet);
-  const server = spawn("wine", ["porthole.exe", "serve"], { cwd: wine.dir, env: wine.env, stdio: ["ignore", "ignore", "pipe"] });
+  const server = spawn(wine.command, ["porthole.exe", "serve"], { cwd: wine.dir, env: wine.env, stdio: ["ignore", "ignore", "pipe"] });
   const rest = await restClient(wine, follow(server.stderr)); // it ends with the prefix
   await rest.call("POST", "/terminals", { name: "work", shell: "cmd.exe" });
   const ran = await rest.call("POST", "/terminals/work/run", { command: "echo hello" });

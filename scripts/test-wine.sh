@@ -13,7 +13,7 @@ e2e/wine/prefix.sh
 
 # Wine's services would otherwise start with the first test, and hold its output open.
 wineserver -p
-wineboot >/dev/null 2>&1
+e2e/wine/run wineboot >/dev/null 2>&1
 
 [ $# -gt 0 ] || set -- ./...
-GOOS=windows GOARCH=amd64 CGO_ENABLED=0 go test -overlay "$WINEPREFIX/overlay.json" -exec wine "$@" </dev/null
+GOOS=windows GOARCH=amd64 CGO_ENABLED=0 go test -overlay "$WINEPREFIX/overlay.json" -exec "'$PWD/e2e/wine/run'" "$@" </dev/null

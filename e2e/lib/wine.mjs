@@ -6,6 +6,8 @@ import { join } from "node:path";
 import { installed } from "./desktop.mjs";
 import { connect, root, run } from "./mcp.mjs";
 
+const command = join(root, "e2e", "wine", "run");
+
 /** Returns a test's `skip` option. In CI on Linux a missing Wine fails the test. @type {() => string | false} */
 export function skipWithoutWine() {
   if (process.platform !== "linux" || process.arch !== "x64") return "needs Wine on Linux for amd64";
@@ -41,6 +43,8 @@ export async function startWine(t, variables = {}) {
   const file = (path) => join(prefix, "drive_c", ...path.split("\\").slice(1));
   const dir = file(String.raw`C:\project`);
   const wine = {
+    /** Stands in for `wine`. */
+    command,
     env,
     dir,
     file,
@@ -50,10 +54,10 @@ export async function startWine(t, variables = {}) {
       execFileSync("go", ["build", "-overlay", join(prefix, "overlay.json"), "-o", file(path), source], { cwd: root, env: target });
     },
     /** @type {(...args: string[]) => ReturnType<typeof run>} */
-    porthole: (...args) => run("wine", [String.raw`C:\porthole\porthole.exe`, ...args], { cwd: dir, env }),
+    porthole: (...args) => run(command, [String.raw`C:\porthole\porthole.exe`, ...args], { cwd: dir, env }),
     /** Connects the MCP client to a Windows command, by default `cmd /c porthole.exe`. @type {typeof connect} */
     async connect({ args = ["cmd", "/c", "porthole.exe"], ...options } = {}) {
-      clients.push(await connect({ cwd: dir, ...options, command: "wine", args, env: { ...env, ...options.env } }));
+      clients.push(await connect({ cwd: dir, ...options, command, args, env: { ...env, ...options.env } }));
       return clients.at(-1);
     },
     /** Lists the prefix's processes, without Wine's own services. */
@@ -65,7 +69,7 @@ export async function startWine(t, variables = {}) {
   wine.build("./cmd/porthole", String.raw`C:\porthole\porthole.exe`);
   // The services would otherwise start with the first program, and hold its output open.
   execFileSync("wineserver", ["-p"], { env, stdio: "ignore" });
-  execFileSync("wineboot", { env, stdio: "ignore" });
+  execFileSync(command, ["wineboot"], { env, stdio: "ignore" });
   return wine;
 }
 
@@ -77,8 +81,8 @@ function processesIn(prefix) {
   return readdirSync("/proc").flatMap((pid) => {
     try {
       if (!/^\d+$/.test(pid) || !words(pid, "environ").includes(`WINEPREFIX=${prefix}`)) return [];
-      const command = words(pid, "cmdline").join(" ").trim();
-      return services.test(command) ? [] : [{ pid: Number(pid), command }];
+      const line = words(pid, "cmdline").join(" ").trim();
+      return services.test(line) ? [] : [{ pid: Number(pid), command: line }];
     } catch {
       return []; // it has ended, or is another user's
     }

@@ -1,12 +1,12 @@
 #!/bin/sh
-# Makes the Wine prefix that $WINEPREFIX names, fit to run Porthole. All that only Wine needs is here.
+# Makes the Wine prefix that $WINEPREFIX names, fit to run Porthole.
 set -eu
 cd "$(dirname "$0")/../.."
 : "${WINEPREFIX:?}"
 windows="$WINEPREFIX/drive_c/windows"
 
-DISPLAY='' wineboot -i >/dev/null 2>&1
-DISPLAY='' wine winecfg -v win10 >/dev/null 2>&1
+DISPLAY='' e2e/wine/run wineboot -i >/dev/null 2>&1
+DISPLAY='' e2e/wine/run winecfg -v win10 >/dev/null 2>&1
 wineserver -w
 
 # Go takes its random numbers from a library that Wine 8 lacks.
