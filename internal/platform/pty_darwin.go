@@ -22,6 +22,8 @@ func (p *PTY) FlushInput() {
 	p.onSlave(func(fd int) { _ = unix.IoctlSetPointerInt(fd, unix.TIOCFLUSH, inputQueue) })
 }
 
+func termios(fd int) (*unix.Termios, error) { return unix.IoctlGetTermios(fd, getTermios) }
+
 func consoleStream(standard *os.File, _ int) io.ReadWriteCloser { return standard }
 
 func (p *PTY) read(b []byte) (int, error) { return p.master.Read(b) }

@@ -23,6 +23,14 @@ func (p *PTY) FlushInput() {
 	p.onSlave(func(fd int) { _ = unix.IoctlSetInt(fd, unix.TCFLSH, unix.TCIFLUSH) })
 }
 
+// termios comes before every key, and is raw for the reason given at Light.
+func termios(fd int) (modes unix.Termios, err error) {
+	if _, _, errno := unix.RawSyscall(unix.SYS_IOCTL, uintptr(fd), getTermios, uintptr(unsafe.Pointer(&modes))); errno != 0 {
+		err = errno
+	}
+	return modes, err
+}
+
 // ptyPiece is the most that one read of the master returns.
 const ptyPiece = 4 << 10
 

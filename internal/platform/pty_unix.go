@@ -166,7 +166,7 @@ func (p *PTY) Resize(cols, rows int) error {
 // Mode returns how the terminal treats input now.
 func (p *PTY) Mode() (mode InputMode) {
 	_ = p.control(func(fd int) error {
-		t, err := unix.IoctlGetTermios(fd, getTermios)
+		t, err := termios(fd)
 		if err == nil {
 			mode = InputMode{Known: true, Canonical: t.Lflag&unix.ICANON != 0, Echo: t.Lflag&unix.ECHO != 0, EOF: t.Cc[unix.VEOF]}
 		}
