@@ -32,8 +32,20 @@ func (r *rig) runTrials() (ours, tmux trial) {
 
 func compareRun(r *rig) {
 	ours, tmux := r.runTrials()
+	c, bash := r.connect(), openConsole(r.command("env", "PS1=%", "bash", "--norc"))
+	defer bash.close()
+	bash.readUntil("%")
+	ping := timed(func() { c.request("ping", object{}) })
+	bare := timed(func() {
+		must(bash.WriteString("echo hi\r"))
+		bash.readUntil("%")
+	})
+	// Each follows tmux, whose new processes leave the caches cold.
 	m := medians(*rounds*100, afterThinking(ours), afterThinking(tmux))
+	floor := medians(*rounds*50, afterThinking(ping), afterThinking(tmux), afterThinking(bare), afterThinking(tmux))
 	reportRatio(`terminal_run("echo hi") / tmux send-keys + capture-pane`, m[0], m[1], 0.2)
+	reportRatio("an MCP ping / the same", floor[0], floor[1], noGoal)
+	reportRatio("echo hi in bash on a bare PTY / the same", floor[2], floor[3], noGoal)
 }
 
 func growClients(r *rig) {

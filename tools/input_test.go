@@ -131,6 +131,13 @@ func TestInputAfterTheEnd(t *testing.T) {
 	}
 }
 
+func TestACommandThatKillsItsHolderWasSent(t *testing.T) {
+	x := startBash(t)
+	o := x.state(x.run("kill -KILL $PPID"), tools.StateClosed)
+	x.has(o.Detail, "lost")
+	x.lacks(o.Detail, "Nothing was sent")
+}
+
 func TestBadArgumentsSendNothing(t *testing.T) {
 	x := startBash(t)
 	x.expect("true", "", 0)

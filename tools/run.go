@@ -62,7 +62,11 @@ func (s *Service) Run(ctx context.Context, request RunRequest) (Outcome, error) 
 	w.port.ignoreIfTaken(ctx)
 	status, refused, err := w.submit(ctx, command)
 	if ended, ok := errors.AsType[*capture.EndedError](err); ok {
-		return Outcome{State: StateClosed, ExitCode: ended.Record.ExitCode, Cwd: ended.Record.Cwd, Detail: "Nothing was sent. " + err.Error()}, nil
+		out := Outcome{State: StateClosed, ExitCode: ended.Record.ExitCode, Cwd: ended.Record.Cwd, Detail: err.Error()}
+		if ended.Record.State != wire.Lost { // which the command itself may have caused
+			out.Detail = "Nothing was sent. " + out.Detail
+		}
+		return out, nil
 	}
 	if err != nil {
 		return Outcome{}, err
@@ -71,13 +75,6 @@ func (s *Service) Run(ctx context.Context, request RunRequest) (Outcome, error) 
 		return busy(status, refused), nil
 	}
 	w.place.asked, w.place.typed = asking{}, typed{}
-	if status.Current != nil && w.prompt == "" && !w.expectsSignal() {
-		// One exchange in place of three for a quick command.
-		if w.output, status, err = w.t.WatchCommand(ctx, status, min(settlePause, w.timeout)); err != nil {
-			return Outcome{}, err
-		}
-		w.outputStatus = status
-	}
 	return w.wait(ctx, status)
 }
 
@@ -90,14 +87,18 @@ const whyTyped = "somebody has typed at the prompt and not pressed Enter. Try ag
 // submit hands the command to the shell or to a REPL, or says why it did not.
 func (w *waiter) submit(ctx context.Context, command string) (status wire.Status, refused string, err error) {
 	limit := w.started.Add(max(w.timeout, promptPatience))
+	quick := min(settlePause, w.timeout) // a command that ends by then takes one exchange in all
+	if w.expectsSignal() {
+		quick = 0
+	}
 	for {
-		reply, err := w.t.Run(ctx, command, w.s.client)
+		output, reply, err := w.t.Run(ctx, command, w.s.client, quick)
 		status = reply.Status
 		switch {
 		case err != nil:
 			return status, "", err
 		case reply.Busy == "":
-			w.command = status.Current
+			w.command, w.output, w.outputStatus = reply.Started, output, status
 			return status, "", nil
 		case reply.Busy == wire.BusyTyped:
 			return status, whyTyped, nil

@@ -65,21 +65,6 @@ func (t *Terminal) Watch(ctx context.Context, seen wire.Status, output bool, tim
 	return t.status(ctx, request)
 }
 
-// WatchCommand waits for the end of the command that ran in the status seen. If it ends in time, the
-// transcript has its output; otherwise it is nil. A holder that predates this answers as to Watch.
-func (t *Terminal) WatchCommand(ctx context.Context, seen wire.Status, timeout time.Duration) (*history.Transcript, wire.Status, error) {
-	reply, err := t.call(ctx, wire.Request{
-		Op: wire.OpWatch, Events: seen.Events, Command: seen.Current.Number, ToEnd: true, TimeoutMS: timeout.Milliseconds(),
-	})
-	if ended, ok := errors.AsType[*EndedError](err); ok {
-		return nil, wire.Status{Record: ended.Record}, nil
-	}
-	if err != nil || reply.View == nil || reply.Status.State != wire.Running {
-		return nil, reply.Status, err
-	}
-	return history.Live(t.dir, *reply.View), reply.Status, nil
-}
-
 // Command returns a command that has lately ended, or nil.
 func (t *Terminal) Command(ctx context.Context, number int64) (*wire.Command, error) {
 	status, err := t.status(ctx, wire.Request{Op: wire.OpStatus, Command: number})
@@ -107,12 +92,17 @@ func (t *Terminal) InputIf(ctx context.Context, data []byte, by string, inputs *
 	return t.call(ctx, wire.Request{Op: wire.OpInput, Data: data, By: by, IfInputs: inputs})
 }
 
-// Run hands a command to the shell's idle prompt, where it becomes Status.Current, or answers Busy.
-func (t *Terminal) Run(ctx context.Context, command, by string) (wire.Reply, error) {
+// Run hands a command to the shell's idle prompt, where it becomes Reply.Started, or answers Busy.
+// If it ends within the wait, the transcript has its output; otherwise that is nil.
+func (t *Terminal) Run(ctx context.Context, command, by string, wait time.Duration) (*history.Transcript, wire.Reply, error) {
 	if err := checkInput([]byte(command)); err != nil {
-		return wire.Reply{}, err
+		return nil, wire.Reply{}, err
 	}
-	return t.call(ctx, wire.Request{Op: wire.OpRun, Data: []byte(command), By: by})
+	reply, err := t.call(ctx, wire.Request{Op: wire.OpRun, Data: []byte(command), By: by, TimeoutMS: wait.Milliseconds()})
+	if err != nil || reply.View == nil || reply.Status.State != wire.Running {
+		return nil, reply, err
+	}
+	return history.Live(t.dir, *reply.View), reply, nil
 }
 
 // Transcript returns the terminal's lines, of which the caller will read none before from, with the

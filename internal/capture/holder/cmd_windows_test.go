@@ -87,7 +87,7 @@ func (c *cmdTerminal) start(command string) (reply wire.Reply) {
 	c.t.Helper()
 	testkit.Eventually(c.t, "a prompt", func() bool {
 		var err error
-		if reply, err = c.Run(c.t.Context(), command, "agent"); err != nil {
+		if _, reply, err = c.Run(c.t.Context(), command, "agent", 0); err != nil {
 			c.t.Fatal(err)
 		}
 		return reply.Busy != wire.BusySettling
@@ -209,7 +209,7 @@ func TestCmdTakesLongLinesAndOutput(t *testing.T) {
 	if got := strings.Split(c.run("for /l %i in (1,1,3000) do @echo %i"), "\n"); len(got) != 3000 || got[0] != "1" || got[2999] != "3000 = 0" {
 		t.Errorf("got %d lines, from %q to %q", len(got), got[0], got[len(got)-1])
 	}
-	if _, err := c.Run(t.Context(), "echo "+strings.Repeat("x", 9000), "agent"); err == nil || !strings.Contains(err.Error(), "8191") {
+	if _, _, err := c.Run(t.Context(), "echo "+strings.Repeat("x", 9000), "agent", 0); err == nil || !strings.Contains(err.Error(), "8191") {
 		t.Errorf("a line that is too long gave %v", err)
 	}
 }

@@ -88,9 +88,6 @@ func (h *holder) prepare(conn *wire.Conn, request wire.Request) {
 			gone = hangup(conn)
 		}
 		h.await(time.Duration(request.TimeoutMS)*time.Millisecond, request.Output != nil, gone, func() bool {
-			if request.ToEnd {
-				return h.record.Current == nil || h.record.Current.Number != request.Command
-			}
 			return h.events > request.Events || request.Output != nil && h.raw.total > *request.Output || h.record.State != wire.Running
 		})
 	case wire.OpInput:
@@ -131,13 +128,21 @@ func (h *holder) reply(request wire.Request) (reply wire.Reply) {
 	if err := h.apply(request, &reply); err != nil {
 		reply.Error = err.Error()
 	}
+	if reply.Started != nil && request.TimeoutMS > 0 {
+		request.Command = reply.Started.Number
+		h.mu.Unlock()
+		h.awaitEvent(time.Duration(request.TimeoutMS)*time.Millisecond, func() bool {
+			return h.record.Current == nil || h.record.Current.Number != request.Command
+		})
+		h.mu.Lock()
+	}
 	reply.Status, reply.Kept = h.status(), request.Keep
 	if h.record.State == wire.Running {
 		h.refineProbe(probe)
 		reply.Status.Probe, reply.Status.Ports = probe, ports
 	}
 	reply.Status.Asked = h.findCommand(request.Command)
-	if ended := reply.Status.Asked; ended != nil && request.ToEnd {
+	if ended := reply.Status.Asked; ended != nil && reply.Started != nil {
 		reply.View = new(h.view(ended.FirstLine))
 	}
 	return reply
@@ -170,6 +175,9 @@ func (h *holder) apply(request wire.Request, reply *wire.Reply) (err error) {
 		h.setAsk(string(request.Data))
 	case wire.OpRun:
 		reply.Busy, err = h.runCommand(string(request.Data), request.By)
+		if current := h.record.Current; current != nil && reply.Busy == "" && err == nil {
+			reply.Started = new(*current)
+		}
 	case wire.OpInput:
 		if request.IfInputs != nil && *request.IfInputs != h.inputs {
 			reply.Busy = wire.BusyTyped

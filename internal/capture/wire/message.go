@@ -17,9 +17,9 @@ type Op string
 // The operations, with the fields of Request that each reads. Every reply has Status.
 const (
 	OpStatus Op = "status" // Probe, Ports, Flush
-	OpWatch  Op = "watch"  // Events, Output, ToEnd, TimeoutMS: answers once a counter has passed the given one
+	OpWatch  Op = "watch"  // Events, Output, TimeoutMS: answers once a counter has passed the given one
 	OpInput  Op = "input"  // Data, By, IfInputs
-	OpRun    Op = "run"    // Data, By: hands a command to an idle prompt, or answers Busy
+	OpRun    Op = "run"    // Data, By: hands a command to an idle prompt, or answers Busy. TimeoutMS: waits for its end
 	OpView   Op = "view"   // From
 	OpScreen Op = "screen" //
 	OpRaw    Op = "raw"    // From
@@ -37,7 +37,6 @@ type Request struct {
 	Probe     bool    `json:"probe,omitempty"`
 	Ports     bool    `json:"ports,omitempty"`
 	Command   int64   `json:"command,omitempty"` // fills Status.Asked
-	ToEnd     bool    `json:"to_end,omitempty"`  // watch for the end of Command alone, and fill Reply.View with its output
 	Flush     bool    `json:"flush,omitempty"`   // bring the files up to date first
 	Events    int64   `json:"events,omitempty"`
 	Output    *int64  `json:"output,omitempty"` // nil: output alone wakes nobody
@@ -54,14 +53,15 @@ type Request struct {
 
 // Reply answers a Request.
 type Reply struct {
-	Error     string  `json:"error,omitempty"`
-	Status    Status  `json:"status"`
-	Kept      bool    `json:"kept,omitempty"` // the holder will read another request
-	Busy      Busy    `json:"busy,omitempty"`
-	Discarded int     `json:"discarded,omitempty"` // bytes of queued input that an interrupt overtook
-	View      *View   `json:"view,omitempty"`
-	Screen    *Screen `json:"screen,omitempty"`
-	Raw       *Raw    `json:"raw,omitempty"`
+	Error     string   `json:"error,omitempty"`
+	Status    Status   `json:"status"`
+	Kept      bool     `json:"kept,omitempty"` // the holder will read another request
+	Busy      Busy     `json:"busy,omitempty"`
+	Discarded int      `json:"discarded,omitempty"` // bytes of queued input that an interrupt overtook
+	Started   *Command `json:"started,omitempty"`   // by a run; if it has ended, Status.Asked and View are set
+	View      *View    `json:"view,omitempty"`
+	Screen    *Screen  `json:"screen,omitempty"`
+	Raw       *Raw     `json:"raw,omitempty"`
 }
 
 // Busy says why a request changed nothing.
