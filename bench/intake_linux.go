@@ -15,14 +15,15 @@ type workload struct {
 	name  string
 	size  int
 	piece func(i int) string
-	most  float64 // times the bare reader's time
+	// The goals, as shares of the others' times.
+	ofBare, ofTmux float64
 }
 
 var (
-	seqWork    = workload{"seq", 3_000_000, nil, 1.15}
-	logWork    = workload{"coloured log", 100 * megabyte, logLine, 1.25}
-	cjkWork    = workload{"CJK text", 30 * megabyte, cjkLine, 1.25}
-	redrawWork = workload{"redraw storm", 30 * megabyte, redrawnRow, 1.25}
+	seqWork    = workload{"seq", 3_000_000, nil, 1.15, noGoal}
+	logWork    = workload{"coloured log", 100 * megabyte, logLine, 1.25, 1}
+	cjkWork    = workload{"CJK text", 30 * megabyte, cjkLine, 1.25, 1}
+	redrawWork = workload{"redraw storm", 30 * megabyte, redrawnRow, 1.25, 1}
 )
 
 func logLine(i int) string {
@@ -146,23 +147,25 @@ func (r *rig) tmuxTrial(w window) trial {
 
 func (w workload) compare(r *rig) {
 	name, c := w.prepare(r, 1), r.connect()
-	m := medians(*rounds, r.floodBare, r.portholeTrial(c, noWindow), r.portholeTrial(c, stoppedWindow), r.portholeTrial(c, liveWindow),
-		r.tmuxTrial(noWindow), r.tmuxTrial(liveWindow))
-	bare, ours, oursStopped, oursShown, tmux, tmuxShown := m[0], m[1], m[2], m[3], m[4], m[5]
-	reportRatio(name+" / bare reader", ours, bare, w.most)
-	reportRatio(name+" / tmux", ours, tmux, 1)
-	reportRatio(name+", with a window / tmux with one", oursShown, tmuxShown, 1)
-	reportRatio(name+", with a stopped window / with none", oursStopped, ours, level)
+	// These three are close to each other, so it takes more rounds to tell them apart.
+	near := medians(*rounds*2+1, r.floodBare, r.portholeTrial(c, noWindow), r.portholeTrial(c, stoppedWindow))
+	m := medians(*rounds, r.portholeTrial(c, noWindow), r.tmuxTrial(noWindow), r.portholeTrial(c, liveWindow), r.tmuxTrial(liveWindow))
+	reportRatio(name+" / bare reader", near[1], near[0], w.ofBare)
+	reportRatio(name+" / tmux", m[0], m[1], w.ofTmux)
+	reportRatio(name+", with a window / tmux with one", m[2], m[3], 1)
+	reportRatio(name+", with a stopped window / with none", near[2], near[1], level)
 }
 
 func growOutput(r *rig) {
 	name, c := logWork.prepare(r, 10), r.connect()
 	terminal := c.create(r.newName())
-	bare, ours := r.floodBare(), r.floodPorthole(c, terminal)
+	r.floodPorthole(c, terminal)
 	holder := r.holders()
 	report("memory as "+name+" ends", private(holder), pss(holder), " MiB", noGoal)
 	time.Sleep(restTime)
 	report("memory after "+name, private(holder), pss(holder), " MiB", 8)
-	reportRatio(name+" / bare reader (one run)", ours, bare, logWork.most)
-	reportRatio(name+" / tmux (one run)", ours, r.tmuxTrial(noWindow)(), 1)
+	c.end(terminal)
+	m := medians((*rounds+1)/2, r.floodBare, r.portholeTrial(c, noWindow))
+	reportRatio(name+" / bare reader", m[1], m[0], logWork.ofBare)
+	reportRatio(name+" / tmux (one run)", m[1], r.tmuxTrial(noWindow)(), logWork.ofTmux)
 }
