@@ -17,13 +17,14 @@ else
   echo "The fault tests need Linux, and are left out."
 fi
 
-PORTHOLE_STRESS=1 go test -count=1 -timeout 2h -run TestSeededCommands ./tools
+PORTHOLE_STRESS=1 go test -count=1 -parallel 5 -timeout 2h -run TestSeededCommands ./tools
 echo "10,000 seeded commands in each shell: passed"
 
-# A race ends the process, since nobody would see a report from one in the background.
+# A race ends the process, since nobody would see a report from one in the background. Most tests wait for
+# a shell, so more run at once than there may be cores.
 rounds=${RACE_ROUNDS:-20}
 for ((round = 1; round <= rounds; round++)); do
-  if ! GORACE="atexit_sleep_ms=0 halt_on_error=1" go test -race -count=1 -timeout 1h ./... >"$log" 2>&1; then
+  if ! GORACE="atexit_sleep_ms=0 halt_on_error=1" go test -race -count=1 -p 4 -parallel 5 -timeout 1h ./... >"$log" 2>&1; then
     cat "$log"
     echo "race detector: round $round of $rounds failed"
     exit 1

@@ -3,6 +3,7 @@ package holder_test
 import (
 	"context"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -185,12 +186,25 @@ func TestCmdKeepsItsState(t *testing.T) {
 	}
 }
 
-func TestCmdManyTimes(t *testing.T) {
-	c := startCmd(t, nil)
-	for i := 0; i < 200 && !t.Failed(); i++ {
-		c.expect(fmt.Sprintf("echo a%d&& echo b", i), fmt.Sprintf("a%d\nb = 0", i))
-		if i%10 == 0 {
-			c.expect(fmt.Sprintf("cmd /c exit %d", i), fmt.Sprintf(" = %d", i))
+func TestCmdSeededCommands(t *testing.T) {
+	count := 150
+	if os.Getenv("PORTHOLE_STRESS") != "" {
+		count = 10_000
+	}
+	c, random := startCmd(t, nil), rand.New(rand.NewPCG(5, 5))
+	for i := 0; i < count && !t.Failed(); i++ {
+		word := strings.Repeat([]string{"w", "a!b", "x y"}[random.IntN(3)], 1+random.IntN(20))
+		switch n := random.IntN(120); random.IntN(5) {
+		case 0:
+			c.expect(fmt.Sprintf("echo %s&& echo %d", word, i), fmt.Sprintf("%s\n%d = 0", word, i))
+		case 1:
+			c.expect("<nul set /p X="+word+"& cd .", word+" = 0")
+		case 2:
+			c.expect(fmt.Sprintf("cmd /c exit %d", n), fmt.Sprintf(" = %d", n))
+		case 3:
+			c.expect(fmt.Sprintf("for /l %%i in (0,1,%d) do @echo %s", n, word), strings.Repeat(word+"\n", n)+word+" = 0")
+		case 4:
+			c.expect("echo one\necho "+word, "one\n"+word+" = 0")
 		}
 	}
 }
