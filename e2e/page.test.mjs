@@ -235,6 +235,23 @@ test("every action works by keyboard alone", async (t) => {
   assert.equal((await agent.call("terminal_list")).count, 0);
 });
 
+test("a kill that follows a cancelled one at once still counts", async (t) => {
+  const { create, page } = await scene(t);
+  await create("doomed");
+  await shows(page, "$");
+  await button(page, "Kill").click();
+  // The browser tells of a closed dialog later, by when it can be open again.
+  await page.evaluate(async () => {
+    const dialog = document.getElementById("kill-dialog");
+    const told = new Promise((resolve) => dialog.addEventListener("close", resolve));
+    dialog.close();
+    document.getElementById("kill").click();
+    await told;
+  });
+  await button(page, "Kill terminal").click();
+  await heading(page, "No terminals yet");
+});
+
 test("the page opens a native window on the same terminal", { skip: skipWithout("xterm") }, async (t) => {
   const screen = await startDesktop(t);
   const { box, page } = await scene(t, { env: { ...screen.env, PORTHOLE_TERMINAL: "xterm" } });

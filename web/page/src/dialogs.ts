@@ -43,7 +43,10 @@ export function confirmKill(entry: Entry): Promise<boolean> {
   dialog.returnValue = "";
   dialog.showModal();
   return new Promise((resolve) => {
-    dialog.onclose = () => resolve(dialog.returnValue === "kill");
+    dialog.onclose = () => {
+      // The event comes late, so while the dialog is open it belongs to the time before.
+      if (!dialog.open) resolve(dialog.returnValue === "kill");
+    };
   });
 }
 
