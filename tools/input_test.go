@@ -131,9 +131,10 @@ func TestInputAfterTheEnd(t *testing.T) {
 	}
 }
 
+// Nobody waits for the orphaned shell, so it must leave its home alone.
 func TestACommandThatKillsItsHolderWasSent(t *testing.T) {
 	x := startBash(t)
-	o := x.state(x.run("kill -KILL $PPID"), tools.StateClosed)
+	o := x.state(x.run("unset HISTFILE; kill -KILL $PPID"), tools.StateClosed)
 	x.has(o.Detail, "lost")
 	x.lacks(o.Detail, "Nothing was sent")
 }

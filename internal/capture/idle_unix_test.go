@@ -40,7 +40,7 @@ func TestACancelledCallLeavesNoReplyForTheNext(t *testing.T) {
 }
 
 func TestAKeptConnectionToAKilledHolderMeansLost(t *testing.T) {
-	terminal := create(t, newRegistry(t), Options{})
+	terminal := create(t, newRegistry(t), Options{Shell: "sh"})
 	check(t, syscall.Kill(terminal.awaitPrompt().HolderPID, syscall.SIGKILL))
 	terminal.awaitState(wire.Lost)
 }
