@@ -116,8 +116,6 @@ func (r *rig) portholeTrial(c *client, w window) trial {
 		if w != noWindow {
 			viewer := openConsole(r.command(r.program, "attach", terminal))
 			defer viewer.close()
-			viewer.readUntil("detaches")
-			must(viewer.WriteString("\x05")) // a key cuts the hint short, so every flood starts on a warm machine
 			viewer.readUntil(greeting)
 			go viewer.discard()
 			if w == stoppedWindow {

@@ -40,10 +40,12 @@ func compareRun(r *rig) {
 		must(bash.WriteString("echo hi\r"))
 		bash.readUntil("%")
 	})
-	m := medians(*rounds*100, afterThinking(ours), afterThinking(tmux), afterThinking(ping), afterThinking(bare))
+	// Each follows tmux, whose new processes leave the caches cold.
+	m := medians(*rounds*100, afterThinking(ours), afterThinking(tmux))
+	floor := medians(*rounds*50, afterThinking(ping), afterThinking(tmux), afterThinking(bare), afterThinking(tmux))
 	reportRatio(`terminal_run("echo hi") / tmux send-keys + capture-pane`, m[0], m[1], 0.2)
-	reportRatio("an MCP ping / the same", m[2], m[1], noGoal)
-	reportRatio("echo hi in bash on a bare PTY / the same", m[3], m[1], noGoal)
+	reportRatio("an MCP ping / the same", floor[0], floor[1], noGoal)
+	reportRatio("echo hi in bash on a bare PTY / the same", floor[2], floor[3], noGoal)
 }
 
 func growClients(r *rig) {

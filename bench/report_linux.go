@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"math/rand/v2"
 	"slices"
 	"time"
 )
@@ -18,12 +17,12 @@ func timed(work func()) trial {
 	}
 }
 
-// medians runs the trials in a new order each round, so that all meet the same noise and the same leftovers.
+// medians runs the trials in turn, starting each round with the next one, so that all meet the same noise.
 func medians(rounds int, trials ...trial) []time.Duration {
 	samples := make([][]time.Duration, len(trials))
-	random := rand.New(rand.NewPCG(1, 1))
-	for range rounds {
-		for _, i := range random.Perm(len(trials)) {
+	for round := range rounds {
+		for turn := range trials {
+			i := (round + turn) % len(trials)
 			samples[i] = append(samples[i], trials[i]())
 		}
 	}
