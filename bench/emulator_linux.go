@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/porthole-mcp/porthole/internal/capture/vt"
+	"github.com/porthole-mcp/porthole/capture/internal/vt"
 )
 
 //go:embed xterm.cjs

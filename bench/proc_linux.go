@@ -8,15 +8,14 @@ import (
 	"strings"
 	"time"
 
-	"github.com/porthole-mcp/porthole/internal/capture"
-	"github.com/porthole-mcp/porthole/internal/capture/wire"
+	"github.com/porthole-mcp/porthole/capture"
 	"github.com/porthole-mcp/porthole/internal/settings"
 )
 
 // holders returns the processes that own the rig's running terminals.
 func (r *rig) holders() (pids []int) {
 	for _, record := range must(must(capture.Open(settings.Settings{Home: r.path("home")})).List()) {
-		if record.State == wire.Running {
+		if record.State == capture.Running {
 			pids = append(pids, record.HolderPID)
 		}
 	}

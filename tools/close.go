@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/porthole-mcp/porthole/internal/capture"
+	"github.com/porthole-mcp/porthole/capture"
 )
 
 // CloseRequest names a terminal to end.

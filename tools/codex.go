@@ -12,9 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/porthole-mcp/porthole/capture"
 	"github.com/porthole-mcp/porthole/internal/args"
-	"github.com/porthole-mcp/porthole/internal/capture"
-	"github.com/porthole-mcp/porthole/internal/capture/wire"
 )
 
 const (
@@ -82,7 +81,7 @@ func (s *Service) FixBugWithCodex(ctx context.Context, request FixBugRequest) (B
 	}
 	deadline := started.Add(milliseconds(request.Timeout, defaultCodexTimeout))
 	status, err := run.Status(ctx)
-	for err == nil && status.State == wire.Running && time.Now().Before(deadline) {
+	for err == nil && status.State == capture.Running && time.Now().Before(deadline) {
 		status, err = run.Watch(ctx, status, false, time.Until(deadline))
 	}
 	if err != nil {
@@ -90,7 +89,7 @@ func (s *Service) FixBugWithCodex(ctx context.Context, request FixBugRequest) (B
 	}
 	fix := BugFix{
 		TerminalID: run.ID, WorkingDir: dir, ExecutionTime: time.Since(started).Milliseconds(),
-		TimedOut: status.State == wire.Running, DescriptionPath: run.description(), ExitCode: status.ExitCode,
+		TimedOut: status.State == capture.Running, DescriptionPath: run.description(), ExitCode: status.ExitCode,
 	}
 	return s.finishCodex(ctx, run, status, fix)
 }
@@ -149,7 +148,7 @@ func (s *Service) startCodex(ctx context.Context, dir string, request FixBugRequ
 	return run, err
 }
 
-func (s *Service) finishCodex(ctx context.Context, run codexRun, status wire.Status, fix BugFix) (BugFix, error) {
+func (s *Service) finishCodex(ctx context.Context, run codexRun, status capture.Status, fix BugFix) (BugFix, error) {
 	read, err := s.readText(ctx, run.Terminal, ReadTerminalRequest{MaxLines: codexOutputLines, MaxChars: defaultChars})
 	if err != nil {
 		return fix, err
@@ -163,7 +162,7 @@ func (s *Service) finishCodex(ctx context.Context, run codexRun, status wire.Sta
 		hint, _ := s.watchHint(ctx, run.Terminal, false)
 		fix.Note = fmt.Sprintf("Codex is still working, and will write its report to %s. Follow terminal %s with read_terminal, or end it with kill_terminal. %s",
 			run.report(), run.ID, hint)
-	case status.State == wire.Exited && status.ExitCode != nil && *status.ExitCode == 0:
+	case status.State == capture.Exited && status.ExitCode != nil && *status.ExitCode == 0:
 	case !fix.ReportExists && needsLogin(fix.Output):
 		return fix, fmt.Errorf("the Codex CLI is not logged in. Run: codex login, then try again. It said:\n%s", fix.Output)
 	default:

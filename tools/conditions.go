@@ -11,9 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/porthole-mcp/porthole/internal/capture"
-	"github.com/porthole-mcp/porthole/internal/capture/history"
-	"github.com/porthole-mcp/porthole/internal/capture/wire"
+	"github.com/porthole-mcp/porthole/capture"
 )
 
 const (
@@ -31,7 +29,7 @@ type patternWatch struct {
 }
 
 // look returns a sentence about the match, if there is one.
-func (p *patternWatch) look(ctx context.Context, w *waiter, status wire.Status) (found string, err error) {
+func (p *patternWatch) look(ctx context.Context, w *waiter, status capture.Status) (found string, err error) {
 	if p == nil || p.looked && p.output == status.Output {
 		return "", nil
 	}
@@ -40,15 +38,15 @@ func (p *patternWatch) look(ctx context.Context, w *waiter, status wire.Status) 
 	if err != nil {
 		return "", err
 	}
-	to := int64(history.All)
+	to := int64(capture.AllLines)
 	if now.Current != nil && !now.Current.Begun {
 		to = now.Current.FirstLine - 1 // the rest is a command's echo
 	} else if now.Unsettled && now.Last != nil {
 		to = now.Last.EndLine // and here it may be, of one typed ahead
 	}
-	p.looked, p.output, p.next = to == history.All, now.Output, max(from, min(now.Line, to))
+	p.looked, p.output, p.next = to == capture.AllLines, now.Output, max(from, min(now.Line, to))
 	err = transcript.Scan(from, to, func(number int64, line []byte) bool {
-		if c := w.command; c != nil && !c.Ended.IsZero() && number == c.EndLine && now.Line == number && now.Phase == wire.PhasePrompt && !w.inBackground() {
+		if c := w.command; c != nil && !c.Ended.IsZero() && number == c.EndLine && now.Line == number && now.Phase == capture.PhasePrompt && !w.inBackground() {
 			line = line[:min(c.EndBytes, len(line))] // the prompt is not output
 		}
 		if p.echoEnd == 0 && w.place.typed.isEcho(number, line) {
@@ -67,7 +65,7 @@ func (p *patternWatch) look(ctx context.Context, w *waiter, status wire.Status) 
 }
 
 // echoes reports whether the line is the shell's showing of a command, and not output.
-func echoes(command *wire.Command, number int64, line []byte) bool {
+func echoes(command *capture.Command, number int64, line []byte) bool {
 	return command.IsEcho(number) ||
 		command != nil && number == command.FirstLine-1 && command.Text != "" && bytes.HasSuffix(line, []byte(command.Text))
 }

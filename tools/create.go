@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/porthole-mcp/porthole/internal/capture"
-	"github.com/porthole-mcp/porthole/internal/window"
+	"github.com/porthole-mcp/porthole/capture"
+	"github.com/porthole-mcp/porthole/window"
 )
 
 // CreateOrGetRequest names a terminal. All but Name count only if the terminal is new.

@@ -5,8 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/porthole-mcp/porthole/internal/capture/history"
-	"github.com/porthole-mcp/porthole/internal/capture/wire"
+	"github.com/porthole-mcp/porthole/capture"
 )
 
 // markerRoom is enough for a marker that says what was left out.
@@ -18,7 +17,7 @@ type span struct {
 	partBytes int
 	part      string // stands in for those bytes if it is set
 
-	command *wire.Command // whose echoes are left out; may be nil
+	command *capture.Command // whose echoes are left out; may be nil
 }
 
 type numberedLine struct {
@@ -51,7 +50,7 @@ func (s span) end() int64 {
 }
 
 // lines reads part of the span, with each line clipped to the budget.
-func (s span) lines(t *history.Transcript, from, to int64, budget int) (lines []numberedLine, err error) {
+func (s span) lines(t *capture.Transcript, from, to int64, budget int) (lines []numberedLine, err error) {
 	if s.part != "" && to > s.to {
 		lines, err = s.lines(t, from, s.to, budget)
 		return append(lines, numberedLine{s.to, clipLine(s.to, []byte(s.part), budget)}), err
@@ -92,7 +91,7 @@ func joinLines(lines []numberedLine) string {
 }
 
 // cut returns at most maxLines lines of the span, within the budget.
-func (s span) cut(t *history.Transcript, budget int, maxLines int64) (excerpt, error) {
+func (s span) cut(t *capture.Transcript, budget int, maxLines int64) (excerpt, error) {
 	count := s.end() - s.from
 	if s.command != nil {
 		for _, echo := range s.command.Echoes {
@@ -135,7 +134,7 @@ func (s span) cut(t *history.Transcript, budget int, maxLines int64) (excerpt, e
 	return excerpt{joinLines(append(head, tail...)), omitted}, err
 }
 
-func omissionMarker(t *history.Transcript, from, count int64) string {
+func omissionMarker(t *capture.Transcript, from, count int64) string {
 	if first := t.First(); first > from {
 		return fmt.Sprintf("[... %d lines left out, from line %d; those before line %d are no longer kept ...]", count, from, first)
 	}

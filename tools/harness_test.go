@@ -9,8 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/porthole-mcp/porthole/internal/capture"
-	"github.com/porthole-mcp/porthole/internal/capture/wire"
+	"github.com/porthole-mcp/porthole/capture"
 	"github.com/porthole-mcp/porthole/internal/settings"
 	"github.com/porthole-mcp/porthole/internal/testkit"
 	"github.com/porthole-mcp/porthole/tools"
@@ -237,7 +236,7 @@ func (x *term) handle() *capture.Terminal {
 func (x *term) person() (typeKeys func(string)) {
 	x.Helper()
 	terminal := x.handle()
-	viewer, err := terminal.Attach(x.Context(), wire.Viewer{Window: true, Size: wire.Size{Cols: 80, Rows: 24}})
+	viewer, err := terminal.Attach(x.Context(), capture.ViewerInfo{Window: true, Size: capture.Size{Cols: 80, Rows: 24}})
 	x.must(err)
 	x.Cleanup(func() { _ = viewer.Detach() })
 	return func(keys string) {
@@ -258,7 +257,7 @@ func (x *term) awaitPrompt() {
 	testkit.Eventually(x, "a prompt", func() bool {
 		status, err := x.handle().Status(x.Context())
 		x.must(err)
-		return status.Phase == wire.PhasePrompt && status.BeforeCursor != "" && status.QuietMS > 50
+		return status.Phase == capture.PhasePrompt && status.BeforeCursor != "" && status.QuietMS > 50
 	})
 }
 

@@ -7,9 +7,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/porthole-mcp/porthole/internal/capture"
-	"github.com/porthole-mcp/porthole/internal/capture/wire"
-	"github.com/porthole-mcp/porthole/internal/window"
+	"github.com/porthole-mcp/porthole/capture"
+	"github.com/porthole-mcp/porthole/window"
 )
 
 const (
@@ -84,7 +83,7 @@ func (s *Service) List(ctx context.Context, request ListRequest) (Listing, error
 	statuses, err := s.statuses(ctx, request.All)
 	listing := Listing{Terminals: []Info{}}
 	for _, status := range statuses {
-		if status.State == wire.Running {
+		if status.State == capture.Running {
 			listing.Terminals = append(listing.Terminals, describe(status))
 		} else {
 			listing.Ended = append(listing.Ended, describe(status))
@@ -95,16 +94,16 @@ func (s *Service) List(ctx context.Context, request ListRequest) (Listing, error
 }
 
 // statuses probes the terminals that belong in a list.
-func (s *Service) statuses(ctx context.Context, all bool) ([]wire.Status, error) {
+func (s *Service) statuses(ctx context.Context, all bool) ([]capture.Status, error) {
 	records, err := s.registry.List()
-	records = slices.DeleteFunc(records, func(record wire.Record) bool {
-		return record.State == wire.Closed || !all && !s.scope.Sees(record)
+	records = slices.DeleteFunc(records, func(record capture.Record) bool {
+		return record.State == capture.Closed || !all && !s.scope.Sees(record)
 	})
-	statuses := make([]wire.Status, len(records))
+	statuses := make([]capture.Status, len(records))
 	slots := make(chan struct{}, listedAtATime)
 	var probes sync.WaitGroup
 	for i, record := range records {
-		if statuses[i].Record = record; record.State != wire.Running {
+		if statuses[i].Record = record; record.State != capture.Running {
 			continue
 		}
 		slots <- struct{}{}
@@ -123,13 +122,13 @@ func (s *Service) statuses(ctx context.Context, all bool) ([]wire.Status, error)
 	return statuses, err
 }
 
-func describe(status wire.Status) Info {
+func describe(status capture.Status) Info {
 	info := Info{
 		SessionID: status.ID, Name: status.Name, Platform: window.Platform(), Project: status.Project,
 		State: "idle", Cwd: status.Cwd, Ports: status.Ports, Attached: status.Viewers > 0,
 		PID: status.PID, Shell: status.Shell, Created: status.Created.UTC().Truncate(time.Second), Note: status.Warning,
 	}
-	if status.State != wire.Running {
+	if status.State != capture.Running {
 		info.State, info.LastExitCode = string(status.State), status.ExitCode
 		return info
 	}
@@ -146,11 +145,11 @@ func describe(status wire.Status) Info {
 }
 
 // runningCommand asks the shell's marks, and without them the process in front.
-func runningCommand(status wire.Status) (command string, running bool) {
+func runningCommand(status capture.Status) (command string, running bool) {
 	if status.Current != nil {
 		return status.Current.Text, true
 	}
-	if status.Phase == wire.PhaseUnknown && status.Probe != nil && !status.Probe.IsShell {
+	if status.Phase == capture.PhaseUnknown && status.Probe != nil && !status.Probe.IsShell {
 		return status.Probe.Command, true
 	}
 	return "", false

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/porthole-mcp/porthole/internal/capture/wire"
+	"github.com/porthole-mcp/porthole/capture"
 )
 
 // The states of an Outcome.
@@ -48,7 +48,7 @@ func (o Outcome) String() string {
 	return text.String()
 }
 
-func duration(command wire.Command) time.Duration {
+func duration(command capture.Command) time.Duration {
 	if command.Ended.IsZero() {
 		return time.Since(command.Started)
 	}

@@ -6,9 +6,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/porthole-mcp/porthole/internal/capture"
-	"github.com/porthole-mcp/porthole/internal/capture/history"
-	"github.com/porthole-mcp/porthole/internal/capture/wire"
+	"github.com/porthole-mcp/porthole/capture"
 )
 
 const (
@@ -77,10 +75,10 @@ func (s *Service) GetOutput(ctx context.Context, request GetOutputRequest) (Outp
 		return Output{}, err
 	}
 	out.Cursor, out.FullScreen, out.Note = status.Line, status.FullScreen, status.Warning
-	if status.State != wire.Running {
+	if status.State != capture.Running {
 		out.FullScreen, out.Note = false, "The terminal has ended: "+capture.Fate(status.Record)+"."
 	}
-	if status.State == wire.Exited {
+	if status.State == capture.Exited {
 		out.ExitCode = status.ExitCode
 	}
 	budget := outputBudget(request.MaxChars, maxOutput)
@@ -95,7 +93,7 @@ func (s *Service) GetOutput(ctx context.Context, request GetOutputRequest) (Outp
 	return out, err
 }
 
-func (out *Output) readLast(transcript *history.Transcript, lines, budget int) error {
+func (out *Output) readLast(transcript *capture.Transcript, lines, budget int) error {
 	end := transcript.End()
 	from := max(end-int64(lines), 0)
 	err := transcript.Scan(from, end, func(number int64, _ []byte) bool {
@@ -111,10 +109,10 @@ func (out *Output) readLast(transcript *history.Transcript, lines, budget int) e
 }
 
 // readForward returns a page from which the next one follows with nothing lost or repeated.
-func (out *Output) readForward(transcript *history.Transcript, finished, from int64, offset, budget int) error {
+func (out *Output) readForward(transcript *capture.Transcript, finished, from int64, offset, budget int) error {
 	var lines []string
 	next := from
-	err := transcript.Scan(from, history.All, func(number int64, line []byte) bool {
+	err := transcript.Scan(from, capture.AllLines, func(number int64, line []byte) bool {
 		if number != from {
 			offset = 0
 		}

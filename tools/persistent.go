@@ -7,9 +7,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/porthole-mcp/porthole/capture"
 	"github.com/porthole-mcp/porthole/internal/args"
-	"github.com/porthole-mcp/porthole/internal/capture"
-	"github.com/porthole-mcp/porthole/internal/capture/wire"
 )
 
 // ErrNotFound matches, with errors.Is, the error for an id or name that no terminal has.
@@ -33,7 +32,7 @@ func (e closedError) Error() string {
 func (closedError) Is(target error) bool { return target == ErrNotFound }
 
 func goneIfClosed(ref string, err error) error {
-	if ended, ok := errors.AsType[*capture.EndedError](err); ok && ended.Record.State == wire.Closed {
+	if ended, ok := errors.AsType[*capture.EndedError](err); ok && ended.Record.State == capture.Closed {
 		return closedError{ref}
 	}
 	return err
@@ -78,7 +77,7 @@ func (s *Service) CreateTerminal(ctx context.Context, request CreateTerminalRequ
 	created, err := s.create(ctx, capture.Options{
 		Name: request.Name, Dir: request.Cwd, Shell: request.Shell, Env: request.Env, Cols: request.Cols, Rows: request.Rows, LongID: true,
 	})
-	var status wire.Status
+	var status capture.Status
 	if err == nil {
 		status, err = created.Status(ctx)
 	}
@@ -141,11 +140,11 @@ func (s *Service) WaitForOutput(ctx context.Context, request WaitForOutputReques
 	status, err := t.Status(ctx)
 	for err == nil {
 		missing := milliseconds(request.StableTime, defaultStableTime) - time.Duration(status.QuietMS)*time.Millisecond
-		if missing <= 0 && status.Phase == wire.PhaseStarting && status.Queued > 0 {
+		if missing <= 0 && status.Phase == capture.PhaseStarting && status.Queued > 0 {
 			missing = longestLook // the quiet is a slow rc file's, and the input has not been typed yet
 		}
 		left := time.Until(deadline)
-		if stable = missing <= 0 || status.State != wire.Running; stable || left <= 0 {
+		if stable = missing <= 0 || status.State != capture.Running; stable || left <= 0 {
 			break
 		}
 		status, err = t.Watch(ctx, status, false, min(missing, left))
@@ -159,6 +158,6 @@ func (s *Service) ResizeTerminal(ctx context.Context, id string, cols, rows int)
 	if err != nil {
 		return err
 	}
-	_, err = t.Resize(ctx, wire.Size{Cols: cols, Rows: rows}, true)
+	_, err = t.Resize(ctx, capture.Size{Cols: cols, Rows: rows}, true)
 	return goneIfClosed(id, err)
 }

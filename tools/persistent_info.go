@@ -2,14 +2,11 @@ package tools
 
 import (
 	"context"
-	"os"
 	"slices"
 	"sync"
 	"sync/atomic"
 
-	"github.com/porthole-mcp/porthole/internal/capture/wire"
-	"github.com/porthole-mcp/porthole/internal/platform/shell"
-	"github.com/porthole-mcp/porthole/internal/settings"
+	"github.com/porthole-mcp/porthole/capture"
 )
 
 // measuredLines is how many of a terminal's last lines its statistics measure.
@@ -28,12 +25,12 @@ type TerminalInfo struct {
 	ExitCode     *int   `json:"exitCode,omitempty"` // once it has exited
 }
 
-func terminalInfo(record wire.Record) TerminalInfo {
+func terminalInfo(record capture.Record) TerminalInfo {
 	info := TerminalInfo{
 		ID: record.ID, Name: record.Name, PID: record.PID, Shell: record.Shell, Cwd: record.Cwd,
 		Created: timestamp(record.Created), LastActivity: timestamp(record.LastActivity), Status: statusActive,
 	}
-	if record.State != wire.Running {
+	if record.State != capture.Running {
 		info.Status, info.ExitCode = statusTerminated, record.ExitCode
 	}
 	return info
@@ -49,7 +46,7 @@ func (s *Service) TerminalInfo(ctx context.Context, id string) (TerminalInfo, er
 	if err != nil {
 		return TerminalInfo{}, err
 	}
-	if status.State == wire.Closed {
+	if status.State == capture.Closed {
 		return TerminalInfo{}, closedError{id}
 	}
 	return terminalInfo(status.Record), nil
@@ -91,7 +88,7 @@ func (s *Service) TerminalStats(ctx context.Context, id string) (TerminalStats, 
 	bytes, tokens, err := measure(transcript.Scan, end-measuredLines, end)
 	return TerminalStats{
 		TerminalID: t.ID, TotalLines: status.Line, TotalBytes: bytes, EstimatedTokens: tokens,
-		BufferSize: end - first, OldestLine: first, NewestLine: max(end-1, first), IsActive: status.State == wire.Running,
+		BufferSize: end - first, OldestLine: first, NewestLine: max(end-1, first), IsActive: status.State == capture.Running,
 	}, err
 }
 
@@ -117,14 +114,14 @@ type ManagerConfig struct {
 // ManagerStats counts the terminals and their lines, and gives the settings.
 func (s *Service) ManagerStats(ctx context.Context) (ManagerStats, error) {
 	records, err := s.registry.List()
-	records = slices.DeleteFunc(records, func(record wire.Record) bool { return record.State == wire.Closed || !s.scope.Sees(record) })
+	records = slices.DeleteFunc(records, func(record capture.Record) bool { return record.State == capture.Closed || !s.scope.Sees(record) })
 	stats := ManagerStats{TotalSessions: len(records), TotalBufferSize: s.keptLines(ctx, records), Config: ManagerConfig{
 		MaxBufferSize: s.settings.MaxBufferLines, SessionTimeout: s.settings.SessionTimeout.Milliseconds(),
-		DefaultShell: s.defaultShell(), DefaultCols: shell.DefaultCols, DefaultRows: shell.DefaultRows,
+		DefaultShell: s.defaultShell(), DefaultCols: capture.DefaultCols, DefaultRows: capture.DefaultRows,
 		CompactAnimations: s.settings.CompactAnimations, AnimationThrottleMS: s.settings.AnimationThrottle.Milliseconds(),
 	}}
 	for _, record := range records {
-		if record.State == wire.Running {
+		if record.State == capture.Running {
 			stats.ActiveSessions++
 		}
 	}
@@ -132,7 +129,7 @@ func (s *Service) ManagerStats(ctx context.Context) (ManagerStats, error) {
 }
 
 // keptLines leaves out a terminal that does not answer.
-func (s *Service) keptLines(ctx context.Context, records []wire.Record) int64 {
+func (s *Service) keptLines(ctx context.Context, records []capture.Record) int64 {
 	var total atomic.Int64
 	var looks sync.WaitGroup
 	slots := make(chan struct{}, listedAtATime)
@@ -152,7 +149,7 @@ func (s *Service) keptLines(ctx context.Context, records []wire.Record) int64 {
 }
 
 func (s *Service) defaultShell() string {
-	if path, err := shell.Find(settings.ExpandHome(s.settings.Shell), "", os.Environ()); err == nil {
+	if path, err := capture.FindShell(s.settings.Shell, ""); err == nil {
 		return path
 	}
 	return s.settings.Shell

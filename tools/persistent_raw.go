@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"unicode/utf8"
 
-	"github.com/porthole-mcp/porthole/internal/capture"
+	"github.com/porthole-mcp/porthole/capture"
 )
 
 const (

@@ -7,11 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/porthole-mcp/porthole/internal/capture"
-	"github.com/porthole-mcp/porthole/internal/capture/history"
-	"github.com/porthole-mcp/porthole/internal/capture/wire"
-	"github.com/porthole-mcp/porthole/internal/platform"
+	"github.com/porthole-mcp/porthole/capture"
 	"github.com/porthole-mcp/porthole/internal/spinner"
+	"github.com/porthole-mcp/porthole/platform"
 )
 
 const (
@@ -134,7 +132,7 @@ func (s *Service) readText(ctx context.Context, t *capture.Terminal, request Rea
 	if err := p.pick(request, defaultReadLines); err != nil {
 		return TerminalRead{}, err
 	}
-	if status.FullScreen && status.State == wire.Running && p.next >= end {
+	if status.FullScreen && status.State == capture.Running && p.next >= end {
 		p.addScreen(screenText(ctx, t, maxOutput))
 	}
 	read := p.result(t.ID, readStatus(ctx, t, status))
@@ -142,7 +140,7 @@ func (s *Service) readText(ctx context.Context, t *capture.Terminal, request Rea
 	read.Since, read.LinesDropped = read.Cursor, p.missing+max(min(kept, status.Line)-request.since(), 0)
 	read.LinesSkipped += p.from - kept
 	read.HasMore = read.HasMore && (p.next <= status.Line || p.next >= end) || read.LinesDropped > 0 && request.since() > 0
-	if read.Note = sentences(read.losses(), status.Warning); status.State != wire.Running {
+	if read.Note = sentences(read.losses(), status.Warning); status.State != capture.Running {
 		read.Note = sentences(read.Note, "The terminal has ended: "+capture.Fate(status.Record)+".")
 	}
 	if request.Mode != "" && request.Mode != modeFull {
@@ -166,12 +164,12 @@ func (r TerminalRead) losses() (note string) {
 }
 
 // steadyTranscript gives a spinner on the last line ANIMATION_THROTTLE_MS to make way for a result.
-func (s *Service) steadyTranscript(ctx context.Context, t *capture.Terminal, from int64, patient bool) (*history.Transcript, wire.Status, error) {
+func (s *Service) steadyTranscript(ctx context.Context, t *capture.Terminal, from int64, patient bool) (*capture.Transcript, capture.Status, error) {
 	deadline := time.Now().Add(min(s.settings.AnimationThrottle, maxThrottle))
 	for {
 		transcript, status, err := t.Transcript(ctx, from)
 		left := time.Until(deadline)
-		if err != nil || !patient || left <= 0 || status.State != wire.Running || !endsInSpinner(transcript) {
+		if err != nil || !patient || left <= 0 || status.State != capture.Running || !endsInSpinner(transcript) {
 			return transcript, status, err
 		}
 		if _, err := t.Watch(ctx, status, false, min(left, throttleStep)); err != nil {
@@ -180,23 +178,23 @@ func (s *Service) steadyTranscript(ctx context.Context, t *capture.Terminal, fro
 	}
 }
 
-func endsInSpinner(transcript *history.Transcript) (spins bool) {
-	_ = transcript.Scan(transcript.End()-1, history.All, func(_ int64, line []byte) bool { // the read itself reports an error
+func endsInSpinner(transcript *capture.Transcript) (spins bool) {
+	_ = transcript.Scan(transcript.End()-1, capture.AllLines, func(_ int64, line []byte) bool { // the read itself reports an error
 		spins = spinner.IsFrame(line)
 		return false
 	})
 	return spins
 }
 
-func readStatus(ctx context.Context, t *capture.Terminal, status wire.Status) ReadStatus {
+func readStatus(ctx context.Context, t *capture.Terminal, status capture.Status) ReadStatus {
 	read := ReadStatus{LastActivity: timestamp(status.LastActivity), LastCommand: readCommand(status.Last)}
-	if status.State != wire.Running {
+	if status.State != capture.Running {
 		return read
 	}
 	read.PendingCommand = readCommand(status.Current)
 	read.IsRunning = status.Current != nil || status.Unsettled || status.Queued > 0
-	read.HasPrompt = status.Phase == wire.PhasePrompt && !read.IsRunning
-	if status.Phase == wire.PhaseUnknown { // a shell without marks: only the system can tell
+	read.HasPrompt = status.Phase == capture.PhasePrompt && !read.IsRunning
+	if status.Phase == capture.PhaseUnknown { // a shell without marks: only the system can tell
 		if probed, err := t.Probe(ctx, false); err == nil && probed.Probe != nil {
 			read.IsRunning = !probed.Probe.IsShell || probed.Probe.Reading == platform.ReadingNo
 			read.HasPrompt = probed.Probe.IsShell && capture.Waiting(probed) == capture.WaitCommand
@@ -208,7 +206,7 @@ func readStatus(ctx context.Context, t *capture.Terminal, status wire.Status) Re
 	return read
 }
 
-func readCommand(command *wire.Command) *ReadCommand {
+func readCommand(command *capture.Command) *ReadCommand {
 	if command == nil {
 		return nil
 	}

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/porthole-mcp/porthole/internal/capture"
+	"github.com/porthole-mcp/porthole/capture"
 )
 
 const (

@@ -4,7 +4,7 @@ import (
 	"hash/maphash"
 	"strings"
 
-	"github.com/porthole-mcp/porthole/internal/capture"
+	"github.com/porthole-mcp/porthole/capture"
 )
 
 // place is what one client has been told of one terminal.

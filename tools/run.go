@@ -7,11 +7,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/porthole-mcp/porthole/capture"
 	"github.com/porthole-mcp/porthole/internal/args"
-	"github.com/porthole-mcp/porthole/internal/capture"
-	"github.com/porthole-mcp/porthole/internal/capture/wire"
-	"github.com/porthole-mcp/porthole/internal/platform"
-	"github.com/porthole-mcp/porthole/internal/platform/shell"
+	"github.com/porthole-mcp/porthole/platform"
 )
 
 const (
@@ -63,7 +61,7 @@ func (s *Service) Run(ctx context.Context, request RunRequest) (Outcome, error) 
 	status, refused, err := w.submit(ctx, command)
 	if ended, ok := errors.AsType[*capture.EndedError](err); ok {
 		out := Outcome{State: StateClosed, ExitCode: ended.Record.ExitCode, Cwd: ended.Record.Cwd, Detail: err.Error()}
-		if ended.Record.State != wire.Lost { // which the command itself may have caused
+		if ended.Record.State != capture.Lost { // which the command itself may have caused
 			out.Detail = "Nothing was sent. " + out.Detail
 		}
 		return out, nil
@@ -78,14 +76,14 @@ func (s *Service) Run(ctx context.Context, request RunRequest) (Outcome, error) 
 	return w.wait(ctx, status)
 }
 
-func busy(status wire.Status, why string) Outcome {
+func busy(status capture.Status, why string) Outcome {
 	return Outcome{State: StateBusy, Cwd: status.Cwd, Cursor: status.Line, Detail: "Nothing was sent: " + why}
 }
 
 const whyTyped = "somebody has typed at the prompt and not pressed Enter. Try again later, or use another terminal."
 
 // submit hands the command to the shell or to a REPL, or says why it did not.
-func (w *waiter) submit(ctx context.Context, command string) (status wire.Status, refused string, err error) {
+func (w *waiter) submit(ctx context.Context, command string) (status capture.Status, refused string, err error) {
 	limit := w.started.Add(max(w.timeout, promptPatience))
 	quick := min(settlePause, w.timeout) // a command that ends by then takes one exchange in all
 	if w.expectsSignal() {
@@ -100,10 +98,10 @@ func (w *waiter) submit(ctx context.Context, command string) (status wire.Status
 		case reply.Busy == "":
 			w.command, w.output, w.outputStatus = reply.Started, output, status
 			return status, "", nil
-		case reply.Busy == wire.BusyTyped:
+		case reply.Busy == capture.BusyTyped:
 			return status, whyTyped, nil
 		}
-		if status.Phase != wire.PhasePrompt {
+		if status.Phase != capture.PhasePrompt {
 			if status, err = w.t.Probe(ctx, false); err != nil {
 				return status, "", err
 			}
@@ -124,21 +122,21 @@ func (w *waiter) submit(ctx context.Context, command string) (status wire.Status
 }
 
 // atOwnPrompt reports a program that shows a prompt for commands, with no mark to prove it.
-func atOwnPrompt(status wire.Status) bool {
+func atOwnPrompt(status capture.Status) bool {
 	waiting := capture.Waiting(status)
 	return waiting == capture.WaitCommand ||
-		waiting == capture.WaitAnswer && status.Phase == wire.PhaseUnknown && status.Probe.IsShell && status.Inputs == 0
+		waiting == capture.WaitAnswer && status.Phase == capture.PhaseUnknown && status.Probe.IsShell && status.Inputs == 0
 }
 
 // mayBecomeFree reports whether a prompt may be a moment away.
-func (w *waiter) mayBecomeFree(status wire.Status) bool {
+func (w *waiter) mayBecomeFree(status capture.Status) bool {
 	waited := time.Since(w.started)
 	switch {
-	case status.Probe == nil || status.Phase == wire.PhasePrompt:
+	case status.Probe == nil || status.Phase == capture.PhasePrompt:
 		return true
 	case capture.Waiting(status) != capture.WaitNothing:
-		return status.Phase == wire.PhaseStarting && waited < promptPatience
-	case status.Phase == wire.PhaseStarting || status.Phase == wire.PhaseUnknown && status.Inputs == 0:
+		return status.Phase == capture.PhaseStarting && waited < promptPatience
+	case status.Phase == capture.PhaseStarting || status.Phase == capture.PhaseUnknown && status.Inputs == 0:
 		return true
 	case status.Probe.Reading != platform.ReadingNo:
 		return status.QuietMS < capture.QuietAtMost.Milliseconds() && waited < 2*capture.QuietAtMost
@@ -146,7 +144,7 @@ func (w *waiter) mayBecomeFree(status wire.Status) bool {
 	return status.TypedInto && waited < interruptGrace
 }
 
-func whyRunning(status wire.Status) string {
+func whyRunning(status capture.Status) string {
 	what := "a program"
 	if command, _ := runningCommand(status); command != "" {
 		what = fmt.Sprintf("%q", abbreviate(command, listedCommand))
@@ -157,14 +155,14 @@ func whyRunning(status wire.Status) string {
 	return what + " is running. Use terminal_wait, stop it with terminal_send_keys ctrl+c, or use another terminal."
 }
 
-func (w *waiter) submitToREPL(ctx context.Context, at wire.Status, command string) (wire.Status, string, error) {
+func (w *waiter) submitToREPL(ctx context.Context, at capture.Status, command string) (capture.Status, string, error) {
 	lines := strings.Split(command, "\n")
 	if last := lines[len(lines)-1]; at.BeforeCursor == ">>> " && len(lines) > 1 && strings.TrimLeft(last, " \t") != last {
 		lines = append(lines, "") // Python ends a block at a blank line
 	}
 	keys, echoed := strings.Join(lines, "\r"), 1
 	if at.BracketedPaste {
-		keys, echoed = shell.Paste(keys), len(lines)
+		keys, echoed = capture.Paste(keys), len(lines)
 	}
 	keys, w.continued = keys+"\r", lines[echoed:]
 	reply, err := w.t.InputIf(ctx, []byte(keys), w.s.client, &at.Inputs)

@@ -8,8 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/porthole-mcp/porthole/internal/capture"
-	"github.com/porthole-mcp/porthole/internal/capture/wire"
+	"github.com/porthole-mcp/porthole/capture"
 )
 
 // How long a screen is given to react, how still it must then be, and how long that may take.
@@ -69,7 +68,7 @@ func (s *Service) Screen(ctx context.Context, request ScreenRequest) (Screen, er
 	if err != nil {
 		return Screen{}, err
 	}
-	resized, err := t.Resize(ctx, wire.Size{Cols: cmp.Or(request.Cols, before.Size.Cols), Rows: cmp.Or(request.Rows, before.Size.Rows)}, false)
+	resized, err := t.Resize(ctx, capture.Size{Cols: cmp.Or(request.Cols, before.Size.Cols), Rows: cmp.Or(request.Rows, before.Size.Rows)}, false)
 	if err != nil {
 		return Screen{}, err
 	}
@@ -84,10 +83,10 @@ func (s *Service) Screen(ctx context.Context, request ScreenRequest) (Screen, er
 }
 
 // settle waits until the screen has reacted to what happened after the status, and is still again.
-func settle(ctx context.Context, t *capture.Terminal, before wire.Status) {
+func settle(ctx context.Context, t *capture.Terminal, before capture.Status) {
 	start := time.Now()
 	status, err := t.Status(ctx)
-	for err == nil && status.State == wire.Running && time.Since(start) < settleLimit {
+	for err == nil && status.State == capture.Running && time.Since(start) < settleLimit {
 		need := stillTime
 		if status.Output == before.Output || status.Current != nil && time.Since(status.Current.Started) < settleLimit && !status.FullScreen {
 			need = reactionTime

@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/porthole-mcp/porthole/capture"
 	"github.com/porthole-mcp/porthole/internal/args"
-	"github.com/porthole-mcp/porthole/internal/capture/history"
 )
 
 const (
@@ -135,7 +135,7 @@ func around(line []byte, at int) string {
 }
 
 // addContext also drops the matches that are over the budget.
-func (f *Found) addContext(transcript *history.Transcript, lines int64, budget int) error {
+func (f *Found) addContext(transcript *capture.Transcript, lines int64, budget int) error {
 	for i := range f.Matches {
 		match := &f.Matches[i]
 		budget -= cost(match.Text) + matchOverhead

@@ -7,9 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/porthole-mcp/porthole/internal/capture"
-	"github.com/porthole-mcp/porthole/internal/capture/wire"
-	"github.com/porthole-mcp/porthole/internal/platform/shell"
+	"github.com/porthole-mcp/porthole/capture"
 )
 
 // SendInputRequest is a line for a terminal.
@@ -59,7 +57,7 @@ func sendInputTool() Tool {
 		}
 		failure := refusal{SessionID: capture.Abbreviate(request.SessionID), Error: "Failed to send input. " + err.Error()}
 		if ended, ok := errors.AsType[*capture.EndedError](err); ok {
-			if ended.Record.State == wire.Closed {
+			if ended.Record.State == capture.Closed {
 				return notFound(request.SessionID, "It was closed.")
 			}
 			failure.ExitCode = ended.Record.ExitCode
@@ -76,7 +74,7 @@ func (s *Service) SendInput(ctx context.Context, request SendInputRequest) (Sent
 	}
 	keys := typedKeys(request.Text, request.Text != "" && !hasControl(request.Text))
 	if strings.Contains(request.Text, "\t") && strings.TrimSpace(request.Text) != "" && !hasControl(request.Text) && takesPaste(ctx, t) {
-		keys = shell.Paste(strings.TrimSuffix(keys, "\r")) + "\r" // a typed tab would ask for completion
+		keys = capture.Paste(strings.TrimSuffix(keys, "\r")) + "\r" // a typed tab would ask for completion
 	}
 	note, err := s.typeInto(ctx, t, keys)
 	if request.Text == "" {
@@ -94,12 +92,12 @@ func (s *Service) SendInput(ctx context.Context, request SendInputRequest) (Sent
 func takesPaste(ctx context.Context, t *capture.Terminal) bool {
 	status, err := t.Status(ctx)
 	for deadline := time.Now().Add(10 * time.Second); err == nil && time.Now().Before(deadline); {
-		if status.Phase != wire.PhaseStarting && !status.Unsettled {
+		if status.Phase != capture.PhaseStarting && !status.Unsettled {
 			break
 		}
 		status, err = t.Watch(ctx, status, false, settlePause)
 	}
-	return status.BracketedPaste || status.Phase == wire.PhasePrompt && status.Dialect == "bash"
+	return status.BracketedPaste || status.Phase == capture.PhasePrompt && status.Dialect == "bash"
 }
 
 // hasControl reports a control character other than a tab or a line end.

@@ -13,13 +13,12 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/porthole-mcp/porthole/capture"
 	"github.com/porthole-mcp/porthole/internal/args"
-	"github.com/porthole-mcp/porthole/internal/capture"
-	"github.com/porthole-mcp/porthole/internal/capture/holder"
-	"github.com/porthole-mcp/porthole/internal/platform"
 	"github.com/porthole-mcp/porthole/internal/settings"
 	"github.com/porthole-mcp/porthole/internal/webui"
-	"github.com/porthole-mcp/porthole/internal/window"
+	"github.com/porthole-mcp/porthole/platform"
+	"github.com/porthole-mcp/porthole/window"
 )
 
 var initialized bool
@@ -28,7 +27,7 @@ var initialized bool
 // in such a process it never returns.
 func Init() {
 	initialized = true
-	holder.RunIfAsked()
+	capture.RunHolderIfAsked()
 	window.RunRelayIfAsked()
 	webui.RunIfAsked()
 	if len(os.Args) > 1 && strings.HasPrefix(os.Args[1], platform.BackgroundFlag) {

@@ -7,9 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/porthole-mcp/porthole/internal/capture"
-	"github.com/porthole-mcp/porthole/internal/capture/wire"
-	"github.com/porthole-mcp/porthole/internal/platform"
+	"github.com/porthole-mcp/porthole/capture"
+	"github.com/porthole-mcp/porthole/platform"
 )
 
 // verdict is a decision to stop waiting. The zero value means to go on.
@@ -20,7 +19,7 @@ type verdict struct {
 	atREPL bool // finished by the look of the prompt alone
 }
 
-func (w *waiter) judge(ctx context.Context, status *wire.Status) (verdict, error) {
+func (w *waiter) judge(ctx context.Context, status *capture.Status) (verdict, error) {
 	if v, err := w.judgeEnd(ctx, *status); v.state != "" || err != nil {
 		return v, err
 	}
@@ -33,7 +32,7 @@ func (w *waiter) judge(ctx context.Context, status *wire.Status) (verdict, error
 		return verdict{state: StateMatched, detail: found}, nil
 	}
 	quiet := time.Duration(status.QuietMS) * time.Millisecond
-	if status.Phase != wire.PhasePrompt && quiet >= capture.QuietIfBlocked {
+	if status.Phase != capture.PhasePrompt && quiet >= capture.QuietIfBlocked {
 		probed, err := w.t.Probe(ctx, false)
 		if err != nil {
 			return verdict{}, err
@@ -53,11 +52,11 @@ func (w *waiter) judge(ctx context.Context, status *wire.Status) (verdict, error
 }
 
 // judgeEnd brings the command up to date and decides whether its end, or the shell's, ends the wait.
-func (w *waiter) judgeEnd(ctx context.Context, status wire.Status) (verdict, error) {
+func (w *waiter) judgeEnd(ctx context.Context, status capture.Status) (verdict, error) {
 	if err := w.update(ctx, status); err != nil {
 		return verdict{}, err
 	}
-	if status.State != wire.Running {
+	if status.State != capture.Running {
 		return verdict{state: StateClosed, detail: "The terminal has ended: " + capture.Fate(status.Record) + "."}, nil
 	}
 	command := w.command
@@ -65,7 +64,7 @@ func (w *waiter) judgeEnd(ctx context.Context, status wire.Status) (verdict, err
 	case command != nil && command.Ended.IsZero(), w.joined && status.Unsettled:
 		return verdict{}, nil
 	case command == nil:
-		if status.Phase == wire.PhasePrompt && !w.expectsSignal() && w.quiet == 0 && status.Ask == "" {
+		if status.Phase == capture.PhasePrompt && !w.expectsSignal() && w.quiet == 0 && status.Ask == "" {
 			w.command = status.Last
 			return verdict{state: StateFinished, detail: "No command is running."}, nil
 		}
@@ -89,14 +88,14 @@ func (w *waiter) inBackground() bool {
 	return succeeded && (w.endedBefore || strings.HasSuffix(text, "&") || strings.HasPrefix(text, "start "))
 }
 
-func endDetail(command wire.Command) string {
+func endDetail(command capture.Command) string {
 	if command.ExitCode == nil {
 		return "The shell is back at its prompt and gave no exit code."
 	}
 	return "The shell reported the end."
 }
 
-func (w *waiter) update(ctx context.Context, status wire.Status) error {
+func (w *waiter) update(ctx context.Context, status capture.Status) error {
 	latest := cmp.Or(status.Current, status.Last)
 	switch {
 	case w.command == nil && status.Current == nil && (latest == nil || latest.Number <= w.place.reported):
@@ -105,13 +104,13 @@ func (w *waiter) update(ctx context.Context, status wire.Status) error {
 	case w.joined && latest != nil && latest.Number > w.command.Number && (latest.TypedAhead || !w.command.Ended.IsZero()):
 		// Commands that were sent one after another count as one.
 		w.from, w.fixedFrom, w.command, w.endedBefore = w.start(), true, latest, false
-	case w.command.Ended.IsZero() && status.State == wire.Running:
+	case w.command.Ended.IsZero() && status.State == capture.Running:
 		ended, err := w.t.Command(ctx, w.command.Number)
 		if err != nil {
 			return err
 		}
 		if ended == nil { // so many have run since that the holder has forgotten it
-			ended = &wire.Command{Number: w.command.Number, Started: w.command.Started, Ended: time.Now(), FirstLine: w.command.FirstLine, EndLine: status.Line}
+			ended = &capture.Command{Number: w.command.Number, Started: w.command.Started, Ended: time.Now(), FirstLine: w.command.FirstLine, EndLine: status.Line}
 		}
 		w.command = ended
 	}
@@ -120,14 +119,14 @@ func (w *waiter) update(ctx context.Context, status wire.Status) error {
 
 const guessed = "Judged by the prompt and by quiet, so there is no exit code."
 
-func (w *waiter) judgeQuestion(status wire.Status) verdict {
+func (w *waiter) judgeQuestion(status capture.Status) verdict {
 	waiting := capture.Waiting(status)
 	if waiting == capture.WaitNothing || w.prompt != "" && status.Output == w.promptOutput {
 		return verdict{}
 	}
 	backAtPrompt := waiting == capture.WaitCommand && strings.TrimSpace(status.BeforeCursor) != "..." ||
 		w.prompt != "" && strings.HasSuffix(status.BeforeCursor, w.prompt) && waiting != capture.WaitSecret
-	if backAtPrompt && (w.prompt != "" || status.Phase == wire.PhaseUnknown && status.Probe.IsShell && !w.expectsSignal()) {
+	if backAtPrompt && (w.prompt != "" || status.Phase == capture.PhaseUnknown && status.Probe.IsShell && !w.expectsSignal()) {
 		return verdict{state: StateFinished, atREPL: true, detail: "The program's own prompt is back. " + guessed}
 	}
 	vague := status.Probe.Reading != platform.ReadingBlocked && waiting == capture.WaitAnswer && strings.TrimSpace(status.BeforeCursor) == ""
@@ -137,7 +136,7 @@ func (w *waiter) judgeQuestion(status wire.Status) verdict {
 	return question(status, waiting)
 }
 
-func question(status wire.Status, waiting capture.Wait) verdict {
+func question(status capture.Status, waiting capture.Wait) verdict {
 	v := verdict{state: StateNeedsInput, asked: asking{status.Line, waiting}}
 	switch {
 	case waiting == capture.WaitSecret:
@@ -154,12 +153,12 @@ func question(status wire.Status, waiting capture.Wait) verdict {
 	return v
 }
 
-func (w *waiter) timedOut(status wire.Status) verdict {
+func (w *waiter) timedOut(status capture.Status) verdict {
 	if waiting := capture.Waiting(status); waiting != capture.WaitNothing {
 		return question(status, waiting)
 	}
 	detail := "The time limit came and the command goes on. Call terminal_wait for more, or terminal_send_keys ctrl+c to stop it."
-	if status.Phase == wire.PhasePrompt {
+	if status.Phase == capture.PhasePrompt {
 		detail = "The time limit came before what you waited for. The shell is at its prompt."
 	}
 	return verdict{state: StateRunning, detail: sentences(detail, w.port.remark())}

@@ -6,9 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/porthole-mcp/porthole/internal/capture"
-	"github.com/porthole-mcp/porthole/internal/capture/history"
-	"github.com/porthole-mcp/porthole/internal/capture/wire"
+	"github.com/porthole-mcp/porthole/capture"
 )
 
 const (
@@ -75,18 +73,18 @@ type waiter struct {
 	port    *portWatch
 	quiet   time.Duration
 
-	command     *wire.Command // as last seen; nil if there is none to follow
-	joined      bool          // the command is not this call's own
-	endedBefore bool          // and was over before the call
-	from        int64         // the first line to return
+	command     *capture.Command // as last seen; nil if there is none to follow
+	joined      bool             // the command is not this call's own
+	endedBefore bool             // and was over before the call
+	from        int64            // the first line to return
 	fixedFrom   bool
 
 	prompt       string // the REPL's prompt at which the command was typed
 	promptOutput int64
 	continued    []string // its later lines, whose echo comes after a prompt of their own
 
-	output       *history.Transcript // set if it came with the command's end
-	outputStatus wire.Status
+	output       *capture.Transcript // set if it came with the command's end
+	outputStatus capture.Status
 }
 
 func (s *Service) newWaiter(t *capture.Terminal, request WaitRequest) (*waiter, error) {
@@ -119,7 +117,7 @@ func (w *waiter) start() int64 {
 	return max(w.from, w.command.FirstLine)
 }
 
-func (w *waiter) wait(ctx context.Context, status wire.Status) (Outcome, error) {
+func (w *waiter) wait(ctx context.Context, status capture.Status) (Outcome, error) {
 	deadline := time.Now().Add(w.timeout)
 	for {
 		verdict, err := w.judge(ctx, &status)
@@ -141,7 +139,7 @@ func (w *waiter) wait(ctx context.Context, status wire.Status) (Outcome, error) 
 }
 
 // nextLook says when to look again if no event comes first, and whether output is such an event.
-func (w *waiter) nextLook(status wire.Status) (pause time.Duration, onOutput bool) {
+func (w *waiter) nextLook(status capture.Status) (pause time.Duration, onOutput bool) {
 	quiet := time.Duration(status.QuietMS) * time.Millisecond
 	if quiet < capture.QuietIfBlocked {
 		// In a flood of output, a look at each write would slow the program down.
@@ -160,7 +158,7 @@ func (w *waiter) nextLook(status wire.Status) (pause time.Duration, onOutput boo
 	return pause, true
 }
 
-func (w *waiter) transcript(ctx context.Context, from int64) (*history.Transcript, wire.Status, error) {
+func (w *waiter) transcript(ctx context.Context, from int64) (*capture.Transcript, capture.Status, error) {
 	if w.output != nil && from >= w.outputStatus.Asked.FirstLine {
 		return w.output, w.outputStatus, nil
 	}
@@ -195,7 +193,7 @@ func (w *waiter) report(ctx context.Context, v verdict) (Outcome, error) {
 	case v.state == StateFinished && w.command != nil:
 		out.ExitCode = w.command.ExitCode
 		lines.to, lines.part, lines.partBytes = w.command.EndLine, w.command.Partial, w.command.EndBytes
-	case status.Phase == wire.PhasePrompt && v.state != StateMatched:
+	case status.Phase == capture.PhasePrompt && v.state != StateMatched:
 		lines.to = status.Line
 	}
 	if v.state == StateFinished {
@@ -222,7 +220,7 @@ func (w *waiter) report(ctx context.Context, v verdict) (Outcome, error) {
 }
 
 // afterEcho passes over the echo of a command's later lines at a REPL.
-func (w *waiter) afterEcho(transcript *history.Transcript, from int64) int64 {
+func (w *waiter) afterEcho(transcript *capture.Transcript, from int64) int64 {
 	next := from
 	_ = transcript.Scan(from, from+int64(len(w.continued)), func(number int64, line []byte) bool {
 		prompt, echoed := strings.CutSuffix(string(line), strings.TrimSpace(w.continued[number-from]))

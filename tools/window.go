@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/porthole-mcp/porthole/internal/capture"
+	"github.com/porthole-mcp/porthole/capture"
 	"github.com/porthole-mcp/porthole/internal/webui"
-	"github.com/porthole-mcp/porthole/internal/window"
+	"github.com/porthole-mcp/porthole/window"
 )
 
 // ShowRequest asks for a window on a terminal.

@@ -5,30 +5,29 @@ import (
 	"os"
 	"strings"
 
-	"github.com/porthole-mcp/porthole/internal/capture"
-	"github.com/porthole-mcp/porthole/internal/capture/wire"
+	"github.com/porthole-mcp/porthole/capture"
 	"github.com/porthole-mcp/porthole/internal/settings"
 )
 
 // entry is one terminal in the page's list; page/src/model.ts has its twin.
 type entry struct {
-	ID           string     `json:"id"`
-	Name         string     `json:"name"`
-	Project      string     `json:"project"`
-	State        wire.State `json:"state"`
-	PID          int        `json:"pid"`
-	Shell        string     `json:"shell"`
-	Cwd          string     `json:"cwd"`
-	Command      string     `json:"command,omitempty"`
-	LastExitCode *int       `json:"lastExitCode,omitempty"`
-	ExitCode     *int       `json:"exitCode,omitempty"`
-	Ports        []int      `json:"ports,omitempty"`
-	Waiting      string     `json:"waiting,omitempty"`
-	Ask          string     `json:"ask,omitempty"`
-	Warning      string     `json:"warning,omitempty"`
+	ID           string        `json:"id"`
+	Name         string        `json:"name"`
+	Project      string        `json:"project"`
+	State        capture.State `json:"state"`
+	PID          int           `json:"pid"`
+	Shell        string        `json:"shell"`
+	Cwd          string        `json:"cwd"`
+	Command      string        `json:"command,omitempty"`
+	LastExitCode *int          `json:"lastExitCode,omitempty"`
+	ExitCode     *int          `json:"exitCode,omitempty"`
+	Ports        []int         `json:"ports,omitempty"`
+	Waiting      string        `json:"waiting,omitempty"`
+	Ask          string        `json:"ask,omitempty"`
+	Warning      string        `json:"warning,omitempty"`
 }
 
-func entryOf(s wire.Status) entry {
+func entryOf(s capture.Status) entry {
 	e := entry{
 		ID: s.ID, Name: s.Name, Project: s.Project, State: s.State, PID: s.PID, Shell: s.Shell,
 		Cwd: withTilde(cmp.Or(s.Cwd, s.StartDir)), ExitCode: s.ExitCode, Ports: s.Ports, Ask: s.Ask, Warning: s.Warning,
@@ -36,7 +35,7 @@ func entryOf(s wire.Status) entry {
 	if s.Last != nil {
 		e.LastExitCode = s.Last.ExitCode
 	}
-	if s.State == wire.Running {
+	if s.State == capture.Running {
 		e.Command, e.Waiting = capture.Abbreviate(commandOf(s)), waitingOf(s)
 	}
 	return e
@@ -50,17 +49,17 @@ func withTilde(dir string) string {
 	return dir
 }
 
-func commandOf(s wire.Status) string {
+func commandOf(s capture.Status) string {
 	switch {
 	case s.Current != nil && s.Current.Text != "":
 		return s.Current.Text
-	case s.Probe != nil && !s.Probe.IsShell && s.Phase != wire.PhasePrompt:
+	case s.Probe != nil && !s.Probe.IsShell && s.Phase != capture.PhasePrompt:
 		return s.Probe.Command
 	}
 	return ""
 }
 
-func waitingOf(s wire.Status) string {
+func waitingOf(s capture.Status) string {
 	switch capture.Waiting(s) {
 	case capture.WaitSecret:
 		return "secret"

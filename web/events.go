@@ -12,9 +12,7 @@ import (
 	"github.com/coder/websocket"
 	"github.com/coder/websocket/wsjson"
 
-	"github.com/porthole-mcp/porthole/internal/capture"
-	"github.com/porthole-mcp/porthole/internal/capture/history"
-	"github.com/porthole-mcp/porthole/internal/capture/wire"
+	"github.com/porthole-mcp/porthole/capture"
 )
 
 // event is a message of the WebSocket that scripts use, which reports on all terminals.
@@ -36,13 +34,13 @@ func (p *page) serveEvents(w http.ResponseWriter, r *http.Request) {
 		var reporters sync.WaitGroup
 		defer reporters.Wait()
 		ctx = ignoreInput(ctx, conn)
-		report := func(status wire.Status, isNew bool) {
+		report := func(status capture.Status, isNew bool) {
 			r := &reporter{conn: conn, terminal: p.registry.Terminal(status.Record), seen: status}
 			reporters.Go(func() { r.run(ctx, isNew) })
 		}
 		known := map[string]bool{}
 		for _, status := range before {
-			if known[status.ID] = true; status.State == wire.Running {
+			if known[status.ID] = true; status.State == capture.Running {
 				report(status, false)
 			}
 		}
@@ -50,7 +48,7 @@ func (p *page) serveEvents(w http.ResponseWriter, r *http.Request) {
 			for _, e := range l.entries {
 				if !known[e.ID] {
 					known[e.ID] = true
-					report(wire.Status{Record: wire.Record{ID: e.ID, Name: e.Name}}, true)
+					report(capture.Status{Record: capture.Record{ID: e.ID, Name: e.Name}}, true)
 				}
 			}
 			return nil
@@ -58,12 +56,12 @@ func (p *page) serveEvents(w http.ResponseWriter, r *http.Request) {
 	})(w, r)
 }
 
-func (p *page) standings(ctx context.Context) ([]wire.Status, error) {
+func (p *page) standings(ctx context.Context) ([]capture.Status, error) {
 	records, err := p.registry.List()
-	statuses := make([]wire.Status, len(records))
+	statuses := make([]capture.Status, len(records))
 	for i, record := range records {
 		statuses[i].Record = record
-		if record.State != wire.Running {
+		if record.State != capture.Running {
 			continue
 		}
 		if status, err := p.registry.Terminal(record).Status(ctx); err == nil {
@@ -77,8 +75,8 @@ func (p *page) standings(ctx context.Context) ([]wire.Status, error) {
 type reporter struct {
 	conn     *websocket.Conn
 	terminal *capture.Terminal
-	seen     wire.Status // as of the last output sent
-	partial  []byte      // the start of a character
+	seen     capture.Status // as of the last output sent
+	partial  []byte         // the start of a character
 }
 
 func (r *reporter) run(ctx context.Context, isNew bool) {
@@ -90,7 +88,7 @@ func (r *reporter) run(ctx context.Context, isNew bool) {
 		if ended, ok := errors.AsType[*capture.EndedError](err); ok {
 			r.send(ctx, "output", r.lastWords(ctx))
 			r.send(ctx, "exit", nil)
-			if ended.Record.State == wire.Closed {
+			if ended.Record.State == capture.Closed {
 				r.send(ctx, "terminal_killed", nil)
 			}
 			return
@@ -133,7 +131,7 @@ func (r *reporter) lastWords(ctx context.Context) (text []byte) {
 	if err != nil {
 		return nil
 	}
-	_ = transcript.Scan(max(r.seen.Line, transcript.End()-storedLines), history.All, func(number int64, line []byte) bool {
+	_ = transcript.Scan(max(r.seen.Line, transcript.End()-storedLines), capture.AllLines, func(number int64, line []byte) bool {
 		if number == r.seen.Line {
 			_, line, _ = bytes.Cut(line, []byte(r.seen.BeforeCursor))
 		}

@@ -11,10 +11,9 @@ import (
 	"github.com/coder/websocket/wsjson"
 	"github.com/gorilla/mux"
 
+	"github.com/porthole-mcp/porthole/capture"
 	"github.com/porthole-mcp/porthole/internal/access"
-	"github.com/porthole-mcp/porthole/internal/capture"
-	"github.com/porthole-mcp/porthole/internal/capture/wire"
-	"github.com/porthole-mcp/porthole/internal/window"
+	"github.com/porthole-mcp/porthole/window"
 )
 
 // sessionPath and the other routes under /api/page belong to the page alone, and may change with it.
@@ -97,7 +96,7 @@ func (p *page) openWindow(w http.ResponseWriter, r *http.Request) {
 func (p *page) serveList(ctx context.Context, conn *websocket.Conn, _ *http.Request) {
 	ctx = ignoreInput(ctx, conn)
 	p.eachListing(ctx, func(l listing) error {
-		open := slices.DeleteFunc(slices.Clone(l.entries), func(e entry) bool { return e.State == wire.Closed || e.State == wire.Expired })
+		open := slices.DeleteFunc(slices.Clone(l.entries), func(e entry) bool { return e.State == capture.Closed || e.State == capture.Expired })
 		return wsjson.Write(ctx, conn, map[string]any{"terminals": open, "error": l.problem})
 	})
 }

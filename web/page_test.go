@@ -15,8 +15,7 @@ import (
 	"github.com/coder/websocket"
 	"github.com/coder/websocket/wsjson"
 
-	"github.com/porthole-mcp/porthole/internal/capture"
-	"github.com/porthole-mcp/porthole/internal/capture/wire"
+	"github.com/porthole-mcp/porthole/capture"
 	"github.com/porthole-mcp/porthole/internal/settings"
 	"github.com/porthole-mcp/porthole/internal/testkit"
 	"github.com/porthole-mcp/porthole/tools"
@@ -171,7 +170,7 @@ func TestTabThatDrawsNothingGetsLittleAndCtrlCSkipsTheBacklog(t *testing.T) {
 func TestListShowsALostTerminalUntilItIsClosed(t *testing.T) {
 	s := startSite(t)
 	conn := s.dial("/api/page/terminals")
-	await := func(want wire.State) {
+	await := func(want capture.State) {
 		for {
 			var list struct{ Terminals []entry }
 			s.check(wsjson.Read(s.ctx, conn, &list))
@@ -182,11 +181,11 @@ func TestListShowsALostTerminalUntilItIsClosed(t *testing.T) {
 	}
 	await("")
 	terminal := s.run("read a")
-	await(wire.Running)
+	await(capture.Running)
 	record, err := terminal.Record()
 	s.check(err)
 	s.check(syscall.Kill(record.HolderPID, syscall.SIGKILL))
-	await(wire.Lost)
+	await(capture.Lost)
 	s.check(terminal.Close(s.ctx, ""))
 	await("")
 }

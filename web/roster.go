@@ -6,7 +6,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/porthole-mcp/porthole/internal/capture"
+	"github.com/porthole-mcp/porthole/capture"
 )
 
 // listing is every terminal that is kept, closed ones too, oldest first.

@@ -13,9 +13,7 @@ import (
 	"github.com/coder/websocket/wsjson"
 	"github.com/gorilla/mux"
 
-	"github.com/porthole-mcp/porthole/internal/capture"
-	"github.com/porthole-mcp/porthole/internal/capture/history"
-	"github.com/porthole-mcp/porthole/internal/capture/wire"
+	"github.com/porthole-mcp/porthole/capture"
 )
 
 const (
@@ -51,7 +49,7 @@ type view struct {
 }
 
 func (p *page) serveView(ctx context.Context, conn *websocket.Conn, r *http.Request) {
-	conn.SetReadLimit(wire.MaxInput)
+	conn.SetReadLimit(capture.MaxInput)
 	terminal, err := p.find(mux.Vars(r)["id"])
 	if err == nil {
 		v := &view{conn: conn, terminal: terminal, drawn: make(chan struct{}, 1)}
@@ -93,7 +91,7 @@ func (v *view) show(ctx context.Context) error {
 
 // attach replaces the viewer with one that starts at the present screen. It has no size: looking never resizes.
 func (v *view) attach(ctx context.Context) error {
-	viewer, err := v.terminal.Attach(ctx, wire.Viewer{})
+	viewer, err := v.terminal.Attach(ctx, capture.ViewerInfo{})
 	if err != nil {
 		return err
 	}
@@ -134,14 +132,14 @@ func (v *view) showStored(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if status.State == wire.Running {
+	if status.State == capture.Running {
 		return errDetached
 	}
 	if err = wsjson.Write(ctx, v.conn, viewMessage{Type: "start"}); err != nil {
 		return err
 	}
 	text := []byte("\x1b[?25l")
-	scanErr := transcript.Scan(transcript.End()-storedLines, history.All, func(_ int64, line []byte) bool {
+	scanErr := transcript.Scan(transcript.End()-storedLines, capture.AllLines, func(_ int64, line []byte) bool {
 		if text = append(append(text, line...), "\r\n"...); len(text) >= frameLimit {
 			err, text = v.draw(ctx, text), text[:0]
 		}
@@ -191,9 +189,9 @@ func (v *view) listen(ctx context.Context) {
 		case kind == websocket.MessageBinary:
 			v.typeKeys(ctx, viewer, data)
 		case message.Type == "resize":
-			_ = viewer.Resize(wire.Size{Cols: message.Cols, Rows: message.Rows})
+			_ = viewer.Resize(capture.Size{Cols: message.Cols, Rows: message.Rows})
 		case message.Type == "input":
-			_ = viewer.Resize(wire.Size{}) // a viewer without a size imposes none
+			_ = viewer.Resize(capture.Size{}) // a viewer without a size imposes none
 			v.typeKeys(ctx, viewer, []byte(message.Text))
 		}
 	}
@@ -206,7 +204,7 @@ func (v *view) typeKeys(ctx context.Context, viewer *capture.Viewer, keys []byte
 		return
 	}
 	// Not through the viewer: closing it could lose what it has just written.
-	if _, err := v.terminal.Input(ctx, keys, wire.ByPerson); err == nil {
+	if _, err := v.terminal.Input(ctx, keys, capture.ByPerson); err == nil {
 		_ = v.attach(ctx) // the old viewer stays if this fails
 	}
 }

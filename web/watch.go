@@ -8,8 +8,7 @@ import (
 
 	"github.com/fsnotify/fsnotify"
 
-	"github.com/porthole-mcp/porthole/internal/capture"
-	"github.com/porthole-mcp/porthole/internal/capture/wire"
+	"github.com/porthole-mcp/porthole/capture"
 )
 
 const (
@@ -30,14 +29,14 @@ type watcher struct {
 	files    *fsnotify.Watcher // nil if the system has none to spare
 	blind    bool
 
-	records  []wire.Record
+	records  []capture.Record
 	problem  string
-	running  map[string]wire.Status // of those that are followed
-	statuses chan wire.Status
+	running  map[string]capture.Status // of those that are followed
+	statuses chan capture.Status
 }
 
 func watchRegistry(ctx context.Context, registry *capture.Registry, publish func(listing)) {
-	w := &watcher{registry: registry, running: map[string]wire.Status{}, statuses: make(chan wire.Status)}
+	w := &watcher{registry: registry, running: map[string]capture.Status{}, statuses: make(chan capture.Status)}
 	var changes <-chan fsnotify.Event
 	var failures <-chan error
 	if files, err := fsnotify.NewWatcher(); err == nil {
@@ -65,7 +64,7 @@ func watchRegistry(ctx context.Context, registry *capture.Registry, publish func
 			scanDue = false
 			publish(w.listing())
 		case status := <-w.statuses:
-			if w.running[status.ID] = status; status.State == wire.Running {
+			if w.running[status.ID] = status; status.State == capture.Running {
 				publish(w.listing())
 			} else {
 				delete(w.running, status.ID)
@@ -85,8 +84,8 @@ func (w *watcher) scan(ctx context.Context) time.Duration {
 	}
 	w.records, w.problem = records, ""
 	for _, record := range records {
-		if _, followed := w.running[record.ID]; record.State == wire.Running && !followed {
-			w.running[record.ID] = wire.Status{Record: record}
+		if _, followed := w.running[record.ID]; record.State == capture.Running && !followed {
+			w.running[record.ID] = capture.Status{Record: record}
 			go follow(ctx, w.registry.Terminal(record), w.statuses)
 			if w.files != nil {
 				_ = w.files.Remove(filepath.Join(w.registry.Dir(), record.ID))
@@ -118,8 +117,8 @@ func (w *watcher) listing() listing {
 	l := listing{entries: make([]entry, 0, len(w.records)), problem: w.problem}
 	for _, record := range w.records {
 		status, followed := w.running[record.ID]
-		if !followed || record.State != wire.Running {
-			status = wire.Status{Record: record}
+		if !followed || record.State != capture.Running {
+			status = capture.Status{Record: record}
 		}
 		l.entries = append(l.entries, entryOf(status))
 	}
@@ -127,19 +126,19 @@ func (w *watcher) listing() listing {
 }
 
 // follow reports a terminal's status as it changes. Its last report is one that is not Running.
-func follow(ctx context.Context, terminal *capture.Terminal, statuses chan<- wire.Status) {
+func follow(ctx context.Context, terminal *capture.Terminal, statuses chan<- capture.Status) {
 	for {
 		status, err := terminal.Probe(ctx, true)
 		if err != nil {
 			sleep(ctx, scanBlind) // the scan that follows tries again
-			status = wire.Status{Record: wire.Record{ID: terminal.ID}}
+			status = capture.Status{Record: capture.Record{ID: terminal.ID}}
 		}
 		select {
 		case statuses <- status:
 		case <-ctx.Done():
 			return
 		}
-		if status.State != wire.Running {
+		if status.State != capture.Running {
 			return
 		}
 		sleep(ctx, probeGap)
@@ -148,14 +147,14 @@ func follow(ctx context.Context, terminal *capture.Terminal, statuses chan<- wir
 }
 
 // awaitChange returns when another probe is due. That probe also meets any error that this does.
-func awaitChange(ctx context.Context, terminal *capture.Terminal, seen wire.Status) {
+func awaitChange(ctx context.Context, terminal *capture.Terminal, seen capture.Status) {
 	if seen.QuietMS < capture.QuietAtMost.Milliseconds() {
 		// Output is flowing or has only just stopped: more of it says nothing new.
 		_, _ = terminal.Watch(ctx, seen, false, capture.QuietAtMost/2)
 		return
 	}
 	patience := probeWhileRunning
-	if seen.Phase == wire.PhasePrompt {
+	if seen.Phase == capture.PhasePrompt {
 		patience = probeAtPrompt
 	}
 	_, _ = terminal.Watch(ctx, seen, true, patience)

@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/porthole-mcp/porthole/internal/installers"
+	"github.com/porthole-mcp/porthole/installers"
 )
 
 func init() {

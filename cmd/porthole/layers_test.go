@@ -17,7 +17,7 @@ const module = "github.com/porthole-mcp/porthole/"
 
 // layers is the order of docs/architecture.md. Packages that are not named may be used by any layer
 // that they do not reach above.
-var layers = []string{"cmd", "web", "tools/mcpserver", "tools", "internal/window", "internal/capture", "internal/platform"}
+var layers = []string{"cmd", "web", "tools/mcpserver", "tools", "window", "capture", "platform"}
 
 func layerOf(pkg string) int {
 	return slices.IndexFunc(layers, func(layer string) bool { return strings.HasPrefix(pkg+"/", layer+"/") })
@@ -43,7 +43,7 @@ func productImports(t *testing.T) map[string][]string {
 		}
 		return err
 	})
-	if err != nil || !slices.Contains(imports["tools"], "internal/capture") {
+	if err != nil || !slices.Contains(imports["tools"], "capture") {
 		t.Fatalf("the imports were not read: %v", err)
 	}
 	return imports

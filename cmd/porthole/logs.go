@@ -9,8 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/porthole-mcp/porthole/internal/capture"
-	"github.com/porthole-mcp/porthole/internal/capture/wire"
+	"github.com/porthole-mcp/porthole/capture"
 )
 
 func init() { addCommand(logsCommand) }
@@ -58,7 +57,7 @@ func printLogs(ctx context.Context, terminal *capture.Terminal, last int64, foll
 		if err != nil {
 			return err
 		}
-		if err := out.Flush(); err != nil || !follow || status.State != wire.Running {
+		if err := out.Flush(); err != nil || !follow || status.State != capture.Running {
 			return err
 		}
 		if _, err := terminal.Watch(ctx, status, true, time.Hour); err != nil {

@@ -9,8 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/porthole-mcp/porthole/internal/capture"
-	"github.com/porthole-mcp/porthole/internal/capture/wire"
+	"github.com/porthole-mcp/porthole/capture"
 	"github.com/porthole-mcp/porthole/internal/settings"
 	"github.com/porthole-mcp/porthole/internal/version"
 	"github.com/porthole-mcp/porthole/tools"
@@ -108,7 +107,7 @@ func completeName(cmd *cobra.Command, args []string, prefix string) (names []str
 	}
 	records, _ := registry.List()
 	for _, record := range records {
-		if record.State != wire.Closed && strings.HasPrefix(record.Name, prefix) {
+		if record.State != capture.Closed && strings.HasPrefix(record.Name, prefix) {
 			names = append(names, record.Name)
 		}
 	}

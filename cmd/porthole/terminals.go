@@ -9,10 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/porthole-mcp/porthole/internal/capture"
-	"github.com/porthole-mcp/porthole/internal/capture/wire"
-	"github.com/porthole-mcp/porthole/internal/window"
+	"github.com/porthole-mcp/porthole/capture"
 	"github.com/porthole-mcp/porthole/tools"
+	"github.com/porthole-mcp/porthole/window"
 )
 
 func init() {
@@ -88,7 +87,7 @@ func openCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if record, err := terminal.Record(); err == nil && record.State != wire.Running {
+			if record, err := terminal.Record(); err == nil && record.State != capture.Running {
 				return &capture.EndedError{Record: record}
 			}
 			switch result := window.Open(cmd.Context(), config.Home, terminal, config.Terminal, another); result.State {

@@ -21,7 +21,7 @@ import (
 
 	"github.com/coder/websocket"
 
-	"github.com/porthole-mcp/porthole/internal/capture/wire"
+	"github.com/porthole-mcp/porthole/capture"
 	"github.com/porthole-mcp/porthole/internal/testkit"
 	"github.com/porthole-mcp/porthole/tools"
 )
@@ -39,7 +39,7 @@ func TestKillingClientsLosesNothing(t *testing.T) {
 	w := newWorld(t, "DISPLAY="+startXvfb(t), "PORTHOLE_TERMINAL=xterm", "PORTHOLE_TOKEN="+token, "REST_PORT=0", "AUTO_START_TERMINAL_UI=false")
 	reader := new(pager)
 	victims := map[string]func(*world, string){"mcp": reader.killMCP, "relay": killRelay, "window": killWindow, "web": killWeb}
-	terminals := map[string]wire.Record{}
+	terminals := map[string]capture.Record{}
 	for name := range victims {
 		terminals[name] = w.create(name)
 		w.porthole("send", name, counter)

@@ -9,11 +9,11 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/porthole-mcp/porthole/internal/capture/wire"
+	"github.com/porthole-mcp/porthole/capture"
 	"github.com/porthole-mcp/porthole/internal/testkit"
 )
 
-func (w *world) killHolder(record wire.Record) {
+func (w *world) killHolder(record capture.Record) {
 	w.check(syscall.Kill(record.HolderPID, syscall.SIGKILL))
 	w.awaitEnd(record.HolderPID)
 	w.awaitEnd(record.PID)
@@ -53,7 +53,7 @@ func TestARestartSignalsNoStranger(t *testing.T) {
 	stranger := w.command(t.Context(), "sleep", "300")
 	stranger.SysProcAttr.Setsid = true
 	w.check(stranger.Start())
-	var lost []wire.Record
+	var lost []capture.Record
 	for _, name := range []string{"first", "second"} {
 		record := w.create(name)
 		w.porthole("run", name, "seq -f 'n %.0f' 500")
@@ -62,7 +62,7 @@ func TestARestartSignalsNoStranger(t *testing.T) {
 		// The socket and the lock file are still there, and the ids now belong to somebody else.
 		must(os.Stat(w.file(record.ID, "socket")))
 		record.PID, record.HolderPID = stranger.Process.Pid, stranger.Process.Pid
-		w.check(os.WriteFile(w.file(record.ID, wire.RecordFile), must(json.Marshal(record)), 0o600))
+		w.check(os.WriteFile(w.file(record.ID, "record.json"), must(json.Marshal(record)), 0o600))
 		lost = append(lost, record)
 	}
 	for _, record := range lost {

@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/porthole-mcp/porthole/internal/capture/wire"
+	"github.com/porthole-mcp/porthole/capture"
 	"github.com/porthole-mcp/porthole/internal/testkit"
 )
 
@@ -144,7 +144,7 @@ func TestTornFiles(t *testing.T) {
 	w.expect(w.porthole("search", "main", "^n 300000$"), before)
 
 	w.killHolder(record)
-	for _, name := range []string{"screen.json", wire.RecordFile, wire.CommandsFile} {
+	for _, name := range []string{"screen.json", "record.json", "commands.jsonl"} {
 		w.check(os.Truncate(w.file(record.ID, name), 20))
 	}
 	w.expect(w.info(record.ID).State, "lost")

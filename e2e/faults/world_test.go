@@ -15,7 +15,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/porthole-mcp/porthole/internal/capture/wire"
+	"github.com/porthole-mcp/porthole/capture"
 	"github.com/porthole-mcp/porthole/internal/testkit"
 	"github.com/porthole-mcp/porthole/tools"
 )
@@ -136,11 +136,11 @@ func (w *world) refused(args []string, parts ...string) {
 	w.expect(fmt.Sprint(err), append(parts, "exit status 1: porthole: ")...)
 }
 
-func (w *world) create(name string) (record wire.Record) {
+func (w *world) create(name string) (record capture.Record) {
 	w.Helper()
 	var session tools.Session
 	w.check(json.Unmarshal([]byte(w.porthole("new", "--no-window", "--json", name)), &session))
-	w.check(json.Unmarshal(must(os.ReadFile(w.file(session.SessionID, wire.RecordFile))), &record))
+	w.check(json.Unmarshal(must(os.ReadFile(w.file(session.SessionID, "record.json"))), &record))
 	w.works(name)
 	return record
 }

@@ -20,8 +20,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/porthole-mcp/porthole/internal/platform"
 	"github.com/porthole-mcp/porthole/internal/settings"
+	"github.com/porthole-mcp/porthole/platform"
 )
 
 // How long each credential lasts.

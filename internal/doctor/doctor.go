@@ -13,9 +13,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/porthole-mcp/porthole/internal/capture"
-	"github.com/porthole-mcp/porthole/internal/capture/wire"
-	"github.com/porthole-mcp/porthole/internal/installers"
+	"github.com/porthole-mcp/porthole/capture"
+	"github.com/porthole-mcp/porthole/installers"
 	"github.com/porthole-mcp/porthole/internal/settings"
 )
 
@@ -108,10 +107,10 @@ func (r *report) checkRunning(ctx context.Context, registry *capture.Registry) {
 		r.fail("terminals", err.Error(), "Check the owner and rights of the files in "+registry.Dir()+".")
 		return
 	}
-	records = slices.DeleteFunc(records, func(record wire.Record) bool { return record.State != wire.Running })
+	records = slices.DeleteFunc(records, func(record capture.Record) bool { return record.State != capture.Running })
 	ctx, cancel := context.WithTimeout(ctx, answerTime)
 	defer cancel()
-	statuses, errs := make([]wire.Status, len(records)), make([]error, len(records))
+	statuses, errs := make([]capture.Status, len(records)), make([]error, len(records))
 	var asking sync.WaitGroup
 	for i, record := range records {
 		asking.Go(func() { statuses[i], errs[i] = registry.Terminal(record).Status(ctx) })

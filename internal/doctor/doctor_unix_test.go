@@ -11,14 +11,13 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/porthole-mcp/porthole/internal/capture"
-	"github.com/porthole-mcp/porthole/internal/capture/holder"
+	"github.com/porthole-mcp/porthole/capture"
 	"github.com/porthole-mcp/porthole/internal/settings"
-	"github.com/porthole-mcp/porthole/internal/window"
+	"github.com/porthole-mcp/porthole/window"
 )
 
 func TestMain(m *testing.M) {
-	holder.RunIfAsked()
+	capture.RunHolderIfAsked()
 	window.RunRelayIfAsked()
 	if len(os.Args) == 2 && os.Args[1] == "create-probe" {
 		_ = CreateProbe(context.Background(), os.Stdin, os.Stdout)

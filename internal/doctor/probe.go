@@ -12,11 +12,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/porthole-mcp/porthole/internal/capture"
-	"github.com/porthole-mcp/porthole/internal/capture/wire"
-	"github.com/porthole-mcp/porthole/internal/platform/shell"
+	"github.com/porthole-mcp/porthole/capture"
 	"github.com/porthole-mcp/porthole/internal/settings"
-	"github.com/porthole-mcp/porthole/internal/window"
+	"github.com/porthole-mcp/porthole/window"
 )
 
 // shellTime is how long a shell may take to start, and then to run a command.
@@ -72,8 +70,7 @@ func startProbe(creator []string) (p probe, err error) {
 
 func (r *report) checkNewTerminal(ctx context.Context, registry *capture.Registry, s settings.Settings, creator []string) {
 	here, _ := os.Getwd()
-	env, _ := shell.Environment(here, nil, nil)
-	if _, err := shell.Find(settings.ExpandHome(s.Shell), here, env); err != nil {
+	if _, err := capture.FindShell(s.Shell, here); err != nil {
 		r.fail("shell", err.Error(), "PORTHOLE_SHELL picks the shell. No terminal can be tried until then.")
 		return
 	}
@@ -101,10 +98,10 @@ func discard(ctx context.Context, t *capture.Terminal) {
 }
 
 // await returns the status at which the condition held, or the last one.
-func await(ctx context.Context, t *capture.Terminal, condition func(wire.Status) bool) (status wire.Status, held bool) {
+func await(ctx context.Context, t *capture.Terminal, condition func(capture.Status) bool) (status capture.Status, held bool) {
 	deadline := time.Now().Add(shellTime)
 	status, err := t.Status(ctx)
-	for ; err == nil && status.State == wire.Running && time.Now().Before(deadline); status, err = t.Watch(ctx, status, true, time.Until(deadline)) {
+	for ; err == nil && status.State == capture.Running && time.Now().Before(deadline); status, err = t.Watch(ctx, status, true, time.Until(deadline)) {
 		if condition(status) {
 			return status, true
 		}
@@ -114,16 +111,16 @@ func await(ctx context.Context, t *capture.Terminal, condition func(wire.Status)
 
 func (r *report) checkShell(ctx context.Context, t *capture.Terminal) bool {
 	const word = "porthole-answers"
-	status, held := await(ctx, t, func(s wire.Status) bool { return s.Phase != wire.PhaseStarting })
+	status, held := await(ctx, t, func(s capture.Status) bool { return s.Phase != capture.PhaseStarting })
 	if held {
 		// With the space, most shells keep the line out of their history. A failure shows below.
 		_, _ = t.Input(ctx, []byte(" echo "+word+"\r"), "doctor")
-		status, held = await(ctx, t, func(wire.Status) bool { return shows(ctx, t, word) })
+		status, held = await(ctx, t, func(capture.Status) bool { return shows(ctx, t, word) })
 	}
 	switch {
-	case status.State == wire.Lost:
+	case status.State == capture.Lost:
 		r.fail("survival", "the terminal ended with the process that created it", "See whether a sandbox or security software ends background processes.")
-	case status.State != wire.Running && status.State != "":
+	case status.State != capture.Running && status.State != "":
 		r.fail("shell", status.Shell+" did not stay: "+capture.Fate(status.Record), shellAdvice)
 	case !held:
 		r.fail("shell", fmt.Sprintf("%s ran no command within %s", status.Shell, shellTime), shellAdvice)

@@ -12,9 +12,9 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/porthole-mcp/porthole/internal/platform"
 	"github.com/porthole-mcp/porthole/internal/settings"
-	"github.com/porthole-mcp/porthole/internal/window"
+	"github.com/porthole-mcp/porthole/platform"
+	"github.com/porthole-mcp/porthole/window"
 )
 
 const (

@@ -11,7 +11,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/porthole-mcp/porthole/internal/platform"
+	"github.com/porthole-mcp/porthole/platform"
 )
 
 const answerTimeout = 20 * time.Second

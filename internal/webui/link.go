@@ -7,7 +7,7 @@ import (
 
 	"github.com/porthole-mcp/porthole/internal/access"
 	"github.com/porthole-mcp/porthole/internal/settings"
-	"github.com/porthole-mcp/porthole/internal/window"
+	"github.com/porthole-mcp/porthole/window"
 )
 
 // Link returns an address that lets a person in to one terminal's page, or to the list for "".

@@ -13,7 +13,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/porthole-mcp/porthole/internal/platform"
+	"github.com/porthole-mcp/porthole/platform"
 )
 
 // Server is a page server that the user's other processes can find and stop. Each has a folder, named

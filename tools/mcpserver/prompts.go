@@ -8,8 +8,8 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
+	"github.com/porthole-mcp/porthole/capture"
 	"github.com/porthole-mcp/porthole/internal/args"
-	"github.com/porthole-mcp/porthole/internal/capture"
 )
 
 const usageGuide = `Use Porthole's terminals for anything long-running or interactive. They outlive this session.

@@ -7,11 +7,11 @@
 package early
 
 import (
-	"github.com/porthole-mcp/porthole/internal/capture/holder"
-	"github.com/porthole-mcp/porthole/internal/window"
+	"github.com/porthole-mcp/porthole/capture"
+	"github.com/porthole-mcp/porthole/window"
 )
 
 func init() {
-	holder.RunIfAsked()
+	capture.RunHolderIfAsked()
 	window.RunRelayIfAsked()
 }

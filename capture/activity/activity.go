@@ -1,0 +1,140 @@
+// Package activity is the one answer to what a terminal is doing. It is a guess from a holder's facts,
+// made in the client because a holder cannot be upgraded.
+package activity
+
+import (
+	"strings"
+	"time"
+
+	"github.com/porthole-mcp/porthole/capture/internal/wire"
+	"github.com/porthole-mcp/porthole/platform"
+)
+
+// How long a program must have been quiet before it counts as waiting. The less the system tells,
+// the longer.
+const (
+	// QuietAtLeast is for a program that the system shows to be reading the terminal.
+	QuietAtLeast  = 60 * time.Millisecond
+	quietIfAsking = 250 * time.Millisecond
+	// QuietAtMost is the longest that any judgement takes.
+	QuietAtMost = 700 * time.Millisecond
+)
+
+// Kind is what a terminal does.
+type Kind int
+
+// The kinds.
+const (
+	Ended      Kind = iota
+	Starting        // the shell has not shown its first prompt
+	Idle            // the shell is at its own prompt
+	Running         // a command works, sleeps or serves
+	Question        // it waits for an answer, a choice or the rest of a line
+	Secret          // it waits for a password
+	Prompt          // it shows a prompt of its own, as a REPL or ssh does
+	FullScreen      // a full-screen program waits for keys
+)
+
+// Waits reports whether a command waits for input.
+func (k Kind) Waits() bool { return k >= Question }
+
+// Activity is what a terminal does, and with which command.
+type Activity struct {
+	Kind    Kind
+	Command string // empty if none runs, or its text is not known
+}
+
+// Of judges a status. Only one that was probed can show that a command waits.
+func Of(s wire.Status) Activity {
+	if s.State != wire.Running {
+		return Activity{Kind: Ended}
+	}
+	kind := waiting(s)
+	switch {
+	case s.Phase == wire.PhasePrompt && !s.Unsettled && s.Queued == 0:
+		return Activity{Kind: Idle}
+	case s.Phase == wire.PhaseStarting && !kind.Waits() && s.Queued == 0:
+		return Activity{Kind: Starting}
+	case s.Phase == wire.PhaseUnknown && unmarkedIdle(s, kind):
+		return Activity{Kind: Idle}
+	case s.Current != nil && s.Current.Text != "":
+		return Activity{kind, s.Current.Text}
+	case s.Probe != nil && !s.Probe.IsShell && s.Phase != wire.PhasePrompt:
+		return Activity{kind, s.Probe.Command}
+	}
+	return Activity{Kind: kind}
+}
+
+// unmarkedIdle reports that a shell without marks is alone and waits for a command.
+func unmarkedIdle(s wire.Status, kind Kind) bool {
+	if s.Probe == nil {
+		return true
+	}
+	return s.Probe.IsShell && s.Probe.Reading != platform.ReadingNo && s.Queued == 0 && (kind == Prompt || kind == Running || s.Inputs == 0)
+}
+
+// waiting returns what the program in front waits for, or Running.
+func waiting(s wire.Status) Kind {
+	if s.Probe == nil || s.Phase == wire.PhasePrompt || s.Queued > 0 {
+		return Running
+	}
+	kind := wanted(s)
+	if needed, waits := quietNeeded(s, kind); !waits || s.QuietMS < needed.Milliseconds() {
+		return Running
+	}
+	return kind
+}
+
+// wanted is what the program waits for, if it waits at all.
+func wanted(s wire.Status) Kind {
+	p := s.Probe
+	switch {
+	case s.FullScreen:
+		return FullScreen
+	case hidesLine(p) || !p.Echo && (asksSecret(s.BeforeCursor) || p.IsShell && readsSecret(s.Current)):
+		return Secret
+	case isPrompt(s.BeforeCursor) && takesCommands(s):
+		return Prompt
+	}
+	return Question
+}
+
+func hidesLine(p *wire.Probe) bool { return p.ModeKnown && p.Canonical && !p.Echo }
+
+// quietNeeded says whether the signs add up to waiting, and after how much quiet.
+func quietNeeded(s wire.Status, kind Kind) (needed time.Duration, waits bool) {
+	p := s.Probe
+	raw := p.ModeKnown && !p.Canonical
+	hasText := strings.TrimSpace(s.BeforeCursor) != ""
+	menu := raw && s.CursorHidden && showsChoice(p)
+	switch p.Reading {
+	case platform.ReadingBlocked:
+		return QuietAtLeast, true
+	case platform.ReadingNo:
+		return QuietAtMost, raw && s.FullScreen // tmux, for one, has another process read for it
+	case platform.ReadingWatching:
+		if kind == Prompt {
+			return QuietAtLeast, true
+		}
+		if hasText || hidesLine(p) || raw && s.FullScreen || menu {
+			return quietIfAsking, true
+		}
+		return QuietAtMost, s.Current != nil && !s.Current.Begun // a line editor that wants the rest of a command
+	}
+	return QuietAtMost, kind != Question || asksQuestion(s.BeforeCursor) || raw && hasText || menu
+}
+
+// takesCommands tells a REPL from a script that asks a question which ends like a prompt.
+func takesCommands(s wire.Status) bool {
+	p := s.Probe
+	if s.Current != nil && (!s.Current.Begun || p.IsShell && !hasWord(s.Current.Text, "exec")) {
+		return false // the shell itself reads, and not at its prompt
+	}
+	if p.IsShell || !p.ModeKnown || !p.Canonical {
+		return true
+	}
+	// With no line editor, it takes a program that was given no script, or one whose prompt is its name.
+	name, hasOperand := splitCommand(p.Command)
+	prompt := strings.Trim(strings.ToLower(s.BeforeCursor), " >()=#.")
+	return !hasOperand || len(prompt) > 1 && strings.HasPrefix(name, prompt) || isWellKnownPrompt(s.BeforeCursor)
+}

@@ -1,0 +1,93 @@
+package activity
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/porthole-mcp/porthole/capture/internal/wire"
+)
+
+func containsAny(text string, parts ...string) bool {
+	text = strings.ToLower(text)
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
+}
+
+func hasWord(text, word string) bool {
+	return slices.Contains(strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) }), word)
+}
+
+// splitCommand returns a program's name, and whether it has an argument that is no option.
+func splitCommand(line string) (name string, hasOperand bool) {
+	words := strings.Fields(line)
+	if len(words) == 0 {
+		return "", false
+	}
+	return path.Base(words[0]), slices.ContainsFunc(words[1:], func(word string) bool { return word[0] != '-' })
+}
+
+// asksSecret is for programs that read key by key, whose echo is off whatever they ask.
+func asksSecret(before string) bool {
+	text := strings.TrimSpace(before)
+	return strings.ContainsAny(text[max(len(text)-3, 0):], ":：›") &&
+		containsAny(text, "password", "passphrase", "passcode", "passwort", "contraseña", "mot de passe", "senha", "пароль", "密码", "密碼", "パスワード")
+}
+
+// readsSecret knows the shells that hide typing by themselves, which the terminal's modes do not show.
+func readsSecret(command *wire.Command) bool {
+	return command != nil && command.Begun && containsAny(command.Text, "read -s", "read -rs", "read --silent", "-assecurestring", "-maskinput")
+}
+
+func asksQuestion(text string) bool {
+	return strings.HasSuffix(strings.TrimSpace(text), "?") ||
+		containsAny(text, "y/n", "yes/no", "press any key", "press enter", "-- more", "--more--", "(end)")
+}
+
+// showsChoice tells a menu from a watcher or a server that hides its cursor and takes shortcuts.
+func showsChoice(p *wire.Probe) bool {
+	if p.Above == nil {
+		return true
+	}
+	rows := strings.Split(*p.Above, "\n")
+	if containsAny(strings.Join(rows[max(len(rows)-3, 0):], "\n"), "for file changes", "for changes", "watch usage", "watch mode", "watching", "to show help", "to trigger a test") {
+		return false
+	}
+	return p.Highlighted || slices.ContainsFunc(rows, func(row string) bool {
+		row = strings.TrimLeft(row, " │|")
+		first, _, _ := strings.Cut(row, " ")
+		return slices.Contains([]string{"?", ">", "❯", "›", "▸", "▶", "→", "●", "○", "◉", "◯", "◆", "◻", "◼", "[x]", "(*)", "(•)"}, first) ||
+			asksQuestion(row) || containsAny(row, "arrow keys", "↑", "enter to ")
+	})
+}
+
+// EndsLikePrompt reports whether the text before the cursor ends as the prompts of shells and REPLs do.
+func EndsLikePrompt(before string) bool {
+	text := strings.TrimSpace(before)
+	if text == "" || asksQuestion(text) || strings.Contains(text, "? ") {
+		return false
+	}
+	spaced := strings.HasSuffix(before, " ")
+	for _, ending := range []string{"$", "#", "%", "❯", "➜", "λ", "»"} {
+		if rest, ok := strings.CutSuffix(text, ending); ok && spaced {
+			return ending != "%" || rest == "" || rest[len(rest)-1] < '0' || rest[len(rest)-1] > '9'
+		}
+	}
+	return strings.HasSuffix(text, ">") || strings.HasPrefix(text, "➜ ") || isWellKnownPrompt(before)
+}
+
+func isWellKnownPrompt(before string) bool {
+	text := strings.TrimSpace(before)
+	return text == "..." || strings.HasPrefix(text, "In [") && strings.HasSuffix(text, "]:") ||
+		slices.ContainsFunc([]string{">>> ", "(Pdb) ", "(gdb) ", "(lldb) ", "(dlv) "}, func(ending string) bool { return strings.HasSuffix(before, ending) })
+}
+
+func isPrompt(before string) bool { return EndsLikePrompt(before) && !isSentence(before) }
+
+// isSentence finds plain words before a prompt's sign, as in "Database to drop > ". A real prompt
+// that has several words also has a path, a host or brackets.
+func isSentence(before string) bool {
+	words := strings.Fields(strings.TrimRight(before, " $#%>"))
+	return len(words) > 1 && !strings.ContainsAny(before, "@/\\~[❯➜λ»") && !isWellKnownPrompt(before) &&
+		!slices.ContainsFunc(words[:2], func(word string) bool { return !unicode.IsLetter([]rune(word)[0]) })
+}

@@ -1,0 +1,407 @@
+package holder_test
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/porthole-mcp/porthole/capture"
+	"github.com/porthole-mcp/porthole/capture/internal/holder"
+	shells "github.com/porthole-mcp/porthole/capture/internal/shell"
+	"github.com/porthole-mcp/porthole/capture/internal/wire"
+	"github.com/porthole-mcp/porthole/internal/settings"
+	"github.com/porthole-mcp/porthole/internal/testkit"
+)
+
+func init() { holder.RunIfAsked() }
+
+type cmdTerminal struct {
+	*capture.Terminal
+	t   *testing.T
+	dir string
+}
+
+func startCmd(t *testing.T, files map[string]string) *cmdTerminal {
+	t.Helper()
+	return startWindowsShell(t, "cmd", files)
+}
+
+func startWindowsShell(t *testing.T, shell string, files map[string]string) *cmdTerminal {
+	t.Helper()
+	c := &cmdTerminal{t: t, dir: t.TempDir()}
+	for name, text := range files {
+		if err := os.WriteFile(filepath.Join(c.dir, name), []byte(strings.ReplaceAll(text, "\n", "\r\n")), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	home := filepath.Join(t.TempDir(), "a & b (配置)")
+	registry, err := capture.Open(settings.Settings{Home: home, HistoryBytes: 1 << 24, MaxBufferLines: 1000, Persist: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	created, err := registry.Create(t.Context(), capture.Options{Shell: shell, Dir: c.dir})
+	if err != nil {
+		t.Fatal(err)
+	}
+	c.Terminal = created.Terminal
+	t.Cleanup(func() {
+		if t.Failed() {
+			raw, status, _ := c.Raw(context.Background(), 0)
+			t.Logf("transcript:\n%s\nstatus: %+v\nraw: %+v", strings.Join(c.lines(max(status.Line-25, 0)), "\n"), status, strconv.Quote(string(raw.Data[max(len(raw.Data)-1200, 0):])))
+		}
+		_ = c.Close(context.Background(), "SIGKILL")
+		testkit.Eventually(t, "the holder to let go of its files", func() bool { return os.RemoveAll(home) == nil })
+	})
+	return c
+}
+
+func (c *cmdTerminal) lines(from int64) []string {
+	transcript, _, err := c.Transcript(context.Background(), from)
+	if err != nil {
+		c.t.Fatal(err)
+	}
+	var text strings.Builder
+	_ = transcript.Blocks(from, func(_ int64, block []byte) bool {
+		text.Write(block)
+		return true
+	})
+	return strings.Split(text.String(), "\n")
+}
+
+func (c *cmdTerminal) status() wire.Status {
+	status, err := c.Probe(c.t.Context(), false)
+	if err != nil {
+		c.t.Fatal(err)
+	}
+	return status
+}
+
+func (c *cmdTerminal) start(command string) (reply wire.Reply) {
+	c.t.Helper()
+	testkit.Eventually(c.t, "a prompt", func() bool {
+		var err error
+		if _, reply, err = c.Run(c.t.Context(), command, "agent", 0); err != nil {
+			c.t.Fatal(err)
+		}
+		return reply.Busy != wire.BusySettling
+	})
+	return reply
+}
+
+// result waits for a command's end, and returns its output and exit code as "OUTPUT = CODE".
+func (c *cmdTerminal) result(number int64) string {
+	c.t.Helper()
+	var command *wire.Command
+	testkit.Eventually(c.t, "the command's end", func() bool {
+		command, _ = c.Command(c.t.Context(), number)
+		return command != nil
+	})
+	var output []string
+	for i, line := range c.lines(command.FirstLine)[:command.EndLine-command.FirstLine] {
+		if !command.IsEcho(command.FirstLine + int64(i)) {
+			output = append(output, strings.TrimRight(line, " "))
+		}
+	}
+	if command.Partial != "" {
+		output = append(output, command.Partial)
+	}
+	if command.ExitCode == nil {
+		return strings.Join(output, "\n") + " = unknown"
+	}
+	return fmt.Sprintf("%s = %d", strings.Join(output, "\n"), *command.ExitCode)
+}
+
+func (c *cmdTerminal) run(command string) string {
+	c.t.Helper()
+	reply := c.start(command)
+	if reply.Busy != "" {
+		c.t.Fatalf("%q: busy: %s", command, reply.Busy)
+	}
+	return c.result(reply.Status.Current.Number)
+}
+
+// expect takes commands, each followed by its result.
+func (c *cmdTerminal) expect(pairs ...string) {
+	c.t.Helper()
+	for pair := range slices.Chunk(pairs, 2) {
+		if got := c.run(pair[0]); got != pair[1] {
+			c.t.Errorf("%q gave %q, want %q", pair[0], got, pair[1])
+		}
+	}
+}
+
+func (c *cmdTerminal) send(text string) {
+	if _, err := c.Input(c.t.Context(), []byte(text), "agent"); err != nil {
+		c.t.Fatal(err)
+	}
+}
+
+func (c *cmdTerminal) awaitCursorAfter(text string) {
+	c.t.Helper()
+	testkit.Eventually(c.t, text, func() bool { return strings.HasSuffix(strings.TrimSpace(c.status().BeforeCursor), text) })
+}
+
+func TestCmdGivesOutputAndExitCode(t *testing.T) {
+	c := startCmd(t, nil)
+	c.expect(
+		"echo ok", "ok = 0",
+		"cmd /c exit 7", " = 7",
+		"cmd /c exit 7", " = 7",
+		"echo not stale", "not stale = 0",
+		"cmd /c exit -3", " = -3",
+		"echo %errorlevel%", "-3 = unknown",
+		"rem & cmd /c exit 1", " = 0",
+		"if 1==2 cmd /c exit 1", " = 0",
+		"if 1==1 (cmd /c exit 4) else echo no", " = 4",
+		"for %i in (a b) do @echo %i", "a\nb = 0",
+		"echo a!b (c)", "a!b (c) = 0",
+		`echo "abc`, `"abc = 0`,
+		"set \"T=a\tb\"", " = 0",
+		"if \"%T:~1,1%\"==\"%__ph_tab%\" echo tab", "tab = 0",
+		"echo.& echo x& echo.", "\nx\n = 0",
+		"<nul set /p X=abc& cd .", "abc = 0",
+		"", " = 0",
+	)
+	if got := c.run("no-such-program"); !strings.HasSuffix(got, " = 9009") {
+		t.Errorf("an unknown program gave %q", got)
+	}
+	if shown := strings.Join(c.lines(0), "\n"); strings.Contains(shown, "__ph%") {
+		t.Error("the hook's line is left on the screen")
+	}
+}
+
+func TestCmdKeepsItsState(t *testing.T) {
+	c := startCmd(t, nil)
+	c.expect(`md "a; b" & cd "a; b" & set A=1`, " = 0", "echo %A%", "1 = 0")
+	if cwd := c.status().Cwd; !strings.HasSuffix(cwd, `\a; b`) {
+		t.Errorf("the directory is %s", cwd)
+	}
+}
+
+func TestCmdSeededCommands(t *testing.T) {
+	count := 150
+	if os.Getenv("PORTHOLE_STRESS") != "" {
+		count = 10_000
+	}
+	c, random := startCmd(t, nil), rand.New(rand.NewPCG(5, 5))
+	for i := 0; i < count && !t.Failed(); i++ {
+		word := strings.Repeat([]string{"w", "a!b", "x y"}[random.IntN(3)], 1+random.IntN(20))
+		switch n := random.IntN(120); random.IntN(5) {
+		case 0:
+			c.expect(fmt.Sprintf("echo %s&& echo %d", word, i), fmt.Sprintf("%s\n%d = 0", word, i))
+		case 1:
+			c.expect("<nul set /p X="+word+"& cd .", word+" = 0")
+		case 2:
+			c.expect(fmt.Sprintf("cmd /c exit %d", n), fmt.Sprintf(" = %d", n))
+		case 3:
+			c.expect(fmt.Sprintf("for /l %%i in (0,1,%d) do @echo %s", n, word), strings.Repeat(word+"\n", n)+word+" = 0")
+		case 4:
+			c.expect("echo one\necho "+word, "one\n"+word+" = 0")
+		}
+	}
+}
+
+func TestCmdTakesSeveralLines(t *testing.T) {
+	startCmd(t, map[string]string{"shim.cmd": "@echo shim\n"}).expect(
+		"@echo off\nset A=one\necho %A%\r\n\nshim\necho two& cmd /c exit 1", "one\nshim\ntwo = 1",
+		"if 1==1 (\n\techo a\n\techo b\n) else (\n\techo c\n)\necho d", "a\nb\nd = 0",
+		"echo one ^\ntwo", "one two = 0",
+	)
+}
+
+func TestCmdTakesLongLinesAndOutput(t *testing.T) {
+	c := startCmd(t, nil)
+	c.expect("set LONG="+strings.Repeat("x", 2500)+"y& echo set", "set = 0", "echo %LONG:~-2%", "xy = 0")
+	if got := strings.Split(c.run("for /l %i in (1,1,3000) do @echo %i"), "\n"); len(got) != 3000 || got[0] != "1" || got[2999] != "3000 = 0" {
+		t.Errorf("got %d lines, from %q to %q", len(got), got[0], got[len(got)-1])
+	}
+	if _, _, err := c.Run(t.Context(), "echo "+strings.Repeat("x", 9000), "agent", 0); err == nil || !strings.Contains(err.Error(), "8191") {
+		t.Errorf("a line that is too long gave %v", err)
+	}
+}
+
+func TestCmdIsNotMisledByEchoedPrompts(t *testing.T) {
+	c := startCmd(t, map[string]string{"loud.bat": "echo one\nping -n 2 127.0.0.1 >nul\nset /p A=Go? \necho got %A%\nexit /b 5\n"})
+	number := c.start("loud").Status.Current.Number
+	testkit.Eventually(t, "the question", func() bool { return capture.Waiting(c.status()) == capture.WaitAnswer })
+	c.send("yes\r")
+	if got := c.result(number); !strings.Contains(got, "\none\n") || !strings.Contains(got, "\ngot yes\n") || !strings.HasSuffix(got, " = 5") {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestCmdLoopThatEchoes(t *testing.T) {
+	c := startCmd(t, map[string]string{"loop.bat": "for /l %%i in (1,1,40) do echo line %%i\nexit /b 6\n"})
+	for range 5 {
+		if got := c.run("loop\necho after"); !strings.Contains(got, "\nline 1\n") || !strings.Contains(got, "\nline 40\n") || !strings.HasSuffix(got, "\nafter = 6") {
+			t.Fatalf("got %q", got)
+		}
+	}
+}
+
+func TestCmdIgnoresForeignMarks(t *testing.T) {
+	marks := "\x1b]133;D;0\x1b\\\x1b]133;B;0000000000000000;type\x1b\\"
+	startCmd(t, map[string]string{"marks": marks + "one\n"}).expect("type marks& ping -n 2 127.0.0.1 >nul& cmd /c exit 2", "one = 2")
+}
+
+func TestCmdOutlivesANewPrompt(t *testing.T) {
+	startCmd(t, map[string]string{"activate.bat": "@set PROMPT=(venv) %PROMPT%\n"}).expect(
+		"activate", " = 0",
+		"echo a", "a = 0",
+		"prompt top$_$G", " = 0",
+		"cmd /c exit 3", " = 3",
+		"echo b", "b = 0",
+	)
+}
+
+func TestCmdStartsABackgroundJob(t *testing.T) {
+	c := startCmd(t, map[string]string{"job.bat": "@echo off\n:wait\nif not exist go goto wait\nmd done\n"})
+	c.expect(`start "" /b cmd /c job`, " = 0", "md go", " = 0")
+	testkit.Eventually(t, "the job's work", func() bool { return c.run("if exist done echo yes") == "yes = 0" })
+}
+
+func TestCmdClearsTheScreen(t *testing.T) {
+	c := startCmd(t, nil)
+	if got := strings.Fields(c.run("echo before& cls& echo after")); !slices.Equal(got, []string{"before", "after", "=", "0"}) {
+		t.Errorf("got %q", got)
+	}
+	c.expect("echo ok", "ok = 0")
+}
+
+func TestCmdRunsWhatIsTypedAheadInOrder(t *testing.T) {
+	c := startCmd(t, nil)
+	number := c.start("ping -n 2 127.0.0.1 >nul& set A=first& cmd /c exit 3").Status.Current.Number
+	if busy := c.start("echo no").Busy; busy != wire.BusyRunning {
+		t.Errorf("a second run got %q", busy)
+	}
+	c.send("echo %A% second& cmd /c exit 4\r")
+	if got := c.result(number); got != " = unknown" { // and never the second command's 4
+		t.Errorf("the first gave %q", got)
+	}
+	if got := c.result(number + 1); got != "first second = unknown" {
+		t.Errorf("the second gave %q", got)
+	}
+	c.expect("echo third", "third = 0")
+}
+
+func TestCmdNeverReportsTheCodeOfAnEditedLineTypedAhead(t *testing.T) {
+	c := startCmd(t, nil)
+	number := c.start("ping -n 2 127.0.0.1 >nul").Status.Current.Number
+	c.send("cmx\x7fd /c exit 4\r")
+	if got := c.result(number); !strings.HasSuffix(got, " = unknown") {
+		t.Errorf("got %q", got)
+	}
+	c.expect("echo next", "next = 0")
+}
+
+func TestCmdGivesAnIdlePromptToOneClient(t *testing.T) {
+	c := startCmd(t, nil)
+	c.expect("cmd /c exit 1", " = 1")
+	var clients sync.WaitGroup
+	var taken atomic.Int32
+	for range 4 {
+		clients.Go(func() {
+			if c.start("set /p A=").Busy == "" {
+				taken.Add(1)
+			}
+		})
+	}
+	if clients.Wait(); taken.Load() != 1 {
+		t.Errorf("%d clients got the prompt", taken.Load())
+	}
+}
+
+func TestTheOtherShellsOfWindows(t *testing.T) {
+	testkit.RealWindows(t, "has only cmd.exe")
+	for _, shell := range []string{"pwsh", "powershell", "bash"} {
+		t.Run(shell, func(t *testing.T) {
+			if _, err := shells.Find(shell, "", os.Environ()); err != nil {
+				testkit.Missing(t, shell)
+			}
+			c := startWindowsShell(t, shell, map[string]string{"seven.cmd": "@exit /b 7\n"})
+			c.expect("echo ok", "ok = 0", "./seven.cmd", " = 7", "echo 配置", "配置 = 0", "echo one\necho two", "one\ntwo = 0")
+			for i := 0; i < 50 && !t.Failed(); i++ {
+				c.expect(fmt.Sprintf("echo a%d; echo b", i), fmt.Sprintf("a%d\nb = 0", i))
+			}
+		})
+	}
+}
+
+func TestCmdLeavesAPersonsLineAlone(t *testing.T) {
+	c := startCmd(t, nil)
+	c.expect("echo ready", "ready = 0")
+	viewer, err := c.Attach(t.Context(), wire.Viewer{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer viewer.Close()
+	testkit.Eventually(t, "the prompt", func() bool { return strings.HasSuffix(c.status().BeforeCursor, ">") })
+	_, _ = viewer.Write([]byte("echo foo"))
+	c.awaitCursorAfter("foo")
+	if busy := c.start("cd").Busy; busy != wire.BusyTyped {
+		t.Fatalf("a run got %q", busy)
+	}
+	_, _ = viewer.Write([]byte("\r"))
+	if got, last := c.result(2), c.status().Last; got != "foo = unknown" || last.Text != "echo foo" || last.By != wire.ByPerson {
+		t.Errorf("got %q from %+v", got, last)
+	}
+	c.expect("echo mine", "mine = 0")
+}
+
+func TestCmdShowsCJKInEveryCodePage(t *testing.T) {
+	startCmd(t, nil).expect("echo 配置", "配置 = 0", "chcp 936 >nul", " = 0", "echo 配置", "配置 = 0", "chcp 65001 >nul", " = 0", "echo 配置", "配置 = 0")
+}
+
+func TestCmdOpensWithOnlyAPath(t *testing.T) {
+	for _, entry := range os.Environ() {
+		if name, _, _ := strings.Cut(entry, "="); name != "" && !slices.Contains([]string{"PATH", "TMP"}, strings.ToUpper(name)) {
+			t.Setenv(name, "")
+			os.Unsetenv(name)
+		}
+	}
+	c := startCmd(t, nil)
+	c.expect("if defined PATHEXT if defined ComSpec if defined SystemRoot echo all", "all = 0")
+	c.expect("where cmd >nul", " = 0")
+	testkit.RealWindows(t, "has only a stub of where")
+	if got := c.run("where cmd"); !strings.Contains(strings.ToLower(got), `\system32\cmd.exe`) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestCmdAsksAQuestion(t *testing.T) {
+	c := startCmd(t, nil)
+	number := c.start("set /p A=Name: \necho [%A%]").Status.Current.Number
+	testkit.Eventually(t, "the question", func() bool { return capture.Waiting(c.status()) == capture.WaitAnswer })
+	c.send("Ada\r")
+	if got := c.result(number); got != "Name: Ada\n[Ada] = 0" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestCmdDropsTheOtherLinesOnCtrlC(t *testing.T) {
+	testkit.RealWindows(t, "ends cmd.exe on Ctrl-C")
+	c := startCmd(t, nil)
+	number := c.start("ping -n 300 127.0.0.1 >nul\necho too late").Status.Current.Number
+	testkit.Eventually(t, "the program", func() bool { return strings.Contains(strings.ToLower(c.status().Probe.Command), "ping") })
+	c.send("\x03")
+	if got := c.result(number); strings.Contains(got, "too late") || strings.HasSuffix(got, " = 0") {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestCmdExit(t *testing.T) {
+	c := startCmd(t, nil)
+	c.start("echo bye& exit 3")
+	testkit.Eventually(t, "the end", func() bool { return c.status().State == wire.Exited })
+	if code := c.status().ExitCode; *code != 3 || !slices.Contains(c.lines(0), "bye") {
+		t.Errorf("exit code %d", *code)
+	}
+}

@@ -1,0 +1,68 @@
+package shell
+
+import (
+	"crypto/rand"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/porthole-mcp/porthole/platform"
+)
+
+// cmd.exe has no hooks. Its prompt carries MarkDirectory at its start and MarkReady at its end, but
+// cannot carry an exit code. For that the holder types CmdHookLine at the next prompt, which runs a
+// batch file that prints the mark and erases the line again.
+const (
+	// Cmd is the dialect of cmd.exe.
+	Cmd = "cmd"
+	// MethodType has a command typed, one statement at each prompt. There is no mark for the start.
+	MethodType Method = "type"
+	// CmdHookLine runs the file that WriteCmdHook wrote last.
+	CmdHookLine = "%__ph%"
+
+	cmdHookFile = "hook.bat"   // in a .cmd file, set would reset the errorlevel
+	cmdTab      = "%__ph_tab%" // a typed tab would complete a file name
+)
+
+// integrateCmd leaves AutoRun alone: it comes before /k, so a prompt that it sets gets the marks too.
+func integrateCmd(c *platform.Command, dir string) (name, secret string) {
+	secret = rand.Text()[:16]
+	// The file is ASCII, and its path stays in a variable, so that no code page can spoil either.
+	if writeBatch(dir, `@"%SystemRoot%\System32\chcp.com" 65001 >nul 2>&1`, markPrompt(secret), "@exit /b 0") != nil {
+		return "", ""
+	}
+	c.Env = platform.Env(c.Env).With("__ph", `"`+filepath.Join(dir, cmdHookFile)+`"`).With("__ph_tab", "\t")
+	c.Args = []string{"/e:on", "/k", CmdHookLine}
+	return Cmd, secret
+}
+
+func markPrompt(secret string) string {
+	mark := func(kind, value string) string { return "$E]133;" + kind + ";" + secret + ";" + value + `$E\` }
+	return strings.Join([]string{
+		`@if not defined PROMPT set "PROMPT=$P$G"`,
+		`@if "%PROMPT:` + secret + `=%"=="%PROMPT%" set "PROMPT=` + mark(MarkDirectory, "$P") + "%PROMPT%" + mark(MarkReady, string(MethodType)) + `"`,
+	}, "\r\n")
+}
+
+// CmdHook says what the next CmdHookLine does, beside putting the prompt's marks back if they are gone.
+type CmdHook struct {
+	Report bool // print MarkDone with the errorlevel; else reset the errorlevel to 0
+	Rows   int  // how many the prompt and the line take
+}
+
+// WriteCmdHook prepares the next CmdHookLine.
+func WriteCmdHook(dir, secret string, hook CmdHook) error {
+	// The last row up is for the line feed that cmd.exe prints before a prompt.
+	text, errorlevel := fmt.Sprintf("\x1b[%dA\x1b[J\x1b[A", hook.Rows), "0"
+	if hook.Report {
+		errorlevel = "%errorlevel%"
+		text += "\x1b]133;" + MarkDone + ";" + secret + ";" + errorlevel + "\x1b\\"
+	}
+	// Variables are expanded as a line is read, so exit gets the errorlevel from before set failed.
+	return writeBatch(dir, "@echo on", markPrompt(secret), `@<nul set /p "__ph_none=`+text+`" & exit /b `+errorlevel)
+}
+
+func writeBatch(dir string, lines ...string) error {
+	return os.WriteFile(filepath.Join(dir, cmdHookFile), []byte(strings.Join(lines, "\r\n")+"\r\n"), 0o600)
+}

@@ -1,0 +1,42 @@
+package shell
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/porthole-mcp/porthole/platform"
+)
+
+// Programs would believe these variables, and they describe the terminal that the creator runs in.
+var (
+	outerNames = []string{
+		"TERM_PROGRAM", "TERM_PROGRAM_VERSION", "TERM_SESSION_ID", "TERMINFO", "TERMCAP", "COLUMNS", "LINES",
+		"TMUX", "TMUX_PANE", "STY", "WINDOW", "WINDOWID", "VTE_VERSION", "XTERM_VERSION", "XTERM_SHELL", "XTERM_LOCALE",
+		"WT_SESSION", "WT_PROFILE_ID", "LC_TERMINAL", "LC_TERMINAL_VERSION", "TERMINAL_EMULATOR", "INSIDE_EMACS",
+		"VSCODE_INJECTION", "VSCODE_NONCE", "VSCODE_SHELL_INTEGRATION", "GPG_TTY", "SSH_TTY", "SHLVL", "OLDPWD",
+		"PORTHOLE_TOKEN",
+	}
+	outerPrefixes = []string{"KITTY_", "WEZTERM_", "ALACRITTY_", "GHOSTTY_", "KONSOLE_", "ITERM_", "GNOME_TERMINAL_", "ZELLIJ", "TILIX_", "TERMINATOR_"}
+)
+
+// Environment returns a new terminal's variables: this process's, with what a client dropped put
+// back, and the extra ones on top.
+func Environment(dir string, desktop platform.Env, extra map[string]string) (platform.Env, error) {
+	env := slices.DeleteFunc(platform.Env(os.Environ()).Without(outerNames...), func(entry string) bool {
+		return slices.ContainsFunc(outerPrefixes, func(prefix string) bool { return strings.HasPrefix(entry, prefix) })
+	})
+	env = restoreEnv(env.WithDefaults(desktop)).With("TERM", "xterm-256color").With("COLORTERM", "truecolor").WithDefault(pagerVariable(), "cat")
+	if _, set := env.Lookup("PWD"); set || os.PathSeparator == '/' {
+		env = env.With("PWD", dir)
+	}
+	for _, name := range slices.Sorted(maps.Keys(extra)) {
+		if name == "" || strings.ContainsAny(name, "=\x00") || strings.Contains(extra[name], "\x00") {
+			return nil, fmt.Errorf("env has a bad entry %q: a name is not empty and has no \"=\", and neither part has a NUL", name)
+		}
+		env = env.With(name, extra[name])
+	}
+	return env, nil
+}

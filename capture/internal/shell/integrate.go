@@ -1,0 +1,101 @@
+package shell
+
+import (
+	"crypto/rand"
+	"embed"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"github.com/porthole-mcp/porthole/platform"
+)
+
+//go:embed scripts
+var scripts embed.FS
+
+// dialect says how one family of shells is given its script.
+type dialect struct {
+	script string // in scripts/
+	file   string // its name in the terminal's directory; empty if it goes on the command line
+	start  func(c *platform.Command, script string)
+}
+
+func dialectOf(path string) (string, dialect) {
+	switch name := strings.TrimSuffix(strings.ToLower(filepath.Base(path)), ".exe"); name {
+	case "bash":
+		return name, dialect{"bash.sh", "init.bash", func(c *platform.Command, script string) {
+			c.Args = []string{"--init-file", filepath.ToSlash(script), "-i"}
+		}}
+	case "zsh":
+		return name, dialect{"zsh.zsh", ".zshenv", func(c *platform.Command, script string) {
+			c.Env = redirect(c.Env, "ZDOTDIR", filepath.Dir(script))
+			c.Args = loginArgs("-i")
+		}}
+	case "fish":
+		return name, dialect{"fish.fish", "init.fish", func(c *platform.Command, script string) {
+			c.Env = platform.Env(c.Env).With("PORTHOLE_SCRIPT", script)
+			c.Args = loginArgs("--init-command", "source $PORTHOLE_SCRIPT; set -e PORTHOLE_SCRIPT")
+		}}
+	case "dash", "sh":
+		return "sh", dialect{"posix.sh", "init.sh", func(c *platform.Command, _ string) {
+			// The shell expands ENV once, which a path with "$" in it would not survive.
+			c.Env = redirect(c.Env, "ENV", "${PORTHOLE_DIR}/init.sh")
+			c.Args = []string{"-i"}
+		}}
+	case "pwsh", "powershell":
+		// Inline, because Windows PowerShell's default policy blocks script files.
+		return "powershell", dialect{"powershell.ps1", "", func(c *platform.Command, script string) {
+			c.Args = []string{"-NoLogo", "-NoExit", "-Command", script}
+		}}
+	}
+	return "", dialect{}
+}
+
+// Integrate changes the command so that the shell prints marks, with files in the terminal's
+// directory. For an unknown shell, or on failure, it changes nothing and returns no dialect.
+func Integrate(c *platform.Command, dir string) (name, secret string) {
+	if strings.EqualFold(filepath.Base(c.Path), "cmd.exe") && runtime.GOOS == "windows" {
+		return integrateCmd(c, dir)
+	}
+	name, d := dialectOf(c.Path)
+	if name == "" {
+		return "", ""
+	}
+	text, err := scripts.ReadFile("scripts/" + d.script)
+	script := string(text)
+	if err == nil && d.file != "" {
+		script = filepath.Join(dir, d.file)
+		err = os.WriteFile(script, text, 0o600)
+	}
+	if err != nil {
+		return "", ""
+	}
+	secret = rand.Text()[:16]
+	env := platform.Env(c.Env).With("PORTHOLE_MARK", secret).With("PORTHOLE_DIR", filepath.ToSlash(dir))
+	if needsLogin() {
+		env = env.With("PORTHOLE_LOGIN", "1")
+	}
+	c.Env = env
+	d.start(c, script)
+	return name, secret
+}
+
+// needsLogin follows each system's own terminals. On Linux a login shell would replace the creator's
+// PATH, so it is only for a creator that had none.
+func needsLogin() bool { return runtime.GOOS != "linux" || os.Getenv("PATH") == "" }
+
+func loginArgs(args ...string) []string {
+	if needsLogin() {
+		return append([]string{"-l"}, args...)
+	}
+	return args
+}
+
+// redirect points a variable at our script, which finds the user's value in PORTHOLE_USER_VALUE.
+func redirect(env platform.Env, name, value string) platform.Env {
+	if own, set := env.Lookup(name); set {
+		env = env.With("PORTHOLE_USER_VALUE", own)
+	}
+	return env.With(name, value)
+}

@@ -1,0 +1,147 @@
+package wire
+
+import (
+	"slices"
+	"time"
+
+	"github.com/porthole-mcp/porthole/platform"
+)
+
+// The files in a terminal's directory, beside its history.
+const (
+	LockFile        = "lock"           // held for the holder's life
+	RecordFile      = "record.json"    // a Record
+	CommandsFile    = "commands.jsonl" // a Command a line
+	OldCommandsFile = "commands.old.jsonl"
+)
+
+// State is where a terminal is in its life.
+type State string
+
+// The states.
+const (
+	Running State = "running"
+	Exited  State = "exited" // its program ended
+	Closed  State = "closed" // ended on request
+	Expired State = "expired"
+	Lost    State = "lost" // never stored: a Running record whose lock is free
+)
+
+// Record is what is stored about a terminal.
+type Record struct {
+	Version      int       `json:"version"`
+	ID           string    `json:"id"`
+	Name         string    `json:"name"`
+	Project      string    `json:"project"`
+	Shell        string    `json:"shell"`
+	Dialect      string    `json:"dialect,omitempty"` // empty without shell integration
+	StartDir     string    `json:"start_dir"`
+	Cwd          string    `json:"cwd"`
+	PID          int       `json:"pid"`
+	HolderPID    int       `json:"holder_pid"`
+	Created      time.Time `json:"created"`
+	LastActivity time.Time `json:"last_activity"`
+	TimeoutMS    int64     `json:"timeout_ms"`
+	State        State     `json:"state"`
+	ExitCode     *int      `json:"exit_code,omitempty"`
+	Signal       string    `json:"signal,omitempty"`
+	Size         Size      `json:"size"`
+	Current      *Command  `json:"current,omitempty"` // the command that runs now
+	Last         *Command  `json:"last,omitempty"`    // the last one that ended
+}
+
+// Command is one command line that the shell took.
+type Command struct {
+	Number   int64     `json:"number"`
+	Text     string    `json:"text"`
+	By       string    `json:"by"` // ByPerson, or the name that a client gave
+	Started  time.Time `json:"started"`
+	Ended    time.Time `json:"ended,omitzero"`
+	ExitCode *int      `json:"exit_code,omitempty"`
+	// Begun is false while the shell has the line and has not started to run it.
+	Begun bool `json:"begun"`
+	// TypedAhead is true if the line was sent before the command before it had ended.
+	TypedAhead bool `json:"typed_ahead,omitempty"`
+	// Refused is true if the shell declined the line because there was text at its prompt.
+	Refused bool `json:"refused,omitempty"`
+	// The output is the lines from FirstLine up to EndLine, then the first EndBytes of that line, on
+	// which the prompt follows. Partial holds those bytes if they are few, as a prompt may overwrite them.
+	FirstLine int64  `json:"first_line"`
+	EndLine   int64  `json:"end_line"`
+	EndBytes  int    `json:"end_bytes,omitempty"`
+	Partial   string `json:"partial,omitempty"`
+	// Echoes are lines among those that are not output: cmd.exe takes each statement at a prompt of its own.
+	Echoes []LineRange `json:"echoes,omitempty"`
+}
+
+// LineRange is the lines from From up to To.
+type LineRange struct {
+	From int64 `json:"from"`
+	To   int64 `json:"to"`
+}
+
+// IsEcho reports whether the line is in Echoes. A nil command has none.
+func (c *Command) IsEcho(line int64) bool {
+	return c != nil && slices.ContainsFunc(c.Echoes, func(r LineRange) bool { return r.From <= line && line < r.To })
+}
+
+// ByPerson marks input from a viewer.
+const ByPerson = "person"
+
+// Phase is what the shell is doing, as its marks tell.
+type Phase string
+
+// The phases.
+const (
+	PhaseUnknown  Phase = ""         // no shell integration
+	PhaseStarting Phase = "starting" // before the first prompt
+	PhasePrompt   Phase = "prompt"
+	PhaseCommand  Phase = "command"
+)
+
+// Status is a terminal now. For one that has ended, only Record is set.
+type Status struct {
+	Record
+	Phase Phase `json:"phase,omitempty"`
+	// Unsettled is true at a prompt while input typed ahead may still start another command.
+	Unsettled bool `json:"unsettled,omitempty"`
+	// TypedInto is true if the running command has been given input.
+	TypedInto bool `json:"typed_into,omitempty"`
+
+	Events  int64 `json:"events"` // rises with each change but output
+	Output  int64 `json:"output"` // bytes printed
+	Inputs  int64 `json:"inputs"` // inputs taken
+	QuietMS int64 `json:"quiet_ms"`
+	Queued  int   `json:"queued,omitempty"` // bytes of input not yet typed
+
+	Line           int64  `json:"line"`                    // the line that holds the cursor
+	BeforeCursor   string `json:"before_cursor,omitempty"` // its end, up to the cursor
+	FullScreen     bool   `json:"full_screen,omitempty"`
+	CursorHidden   bool   `json:"cursor_hidden,omitempty"`
+	AppCursorKeys  bool   `json:"app_cursor_keys,omitempty"`
+	BracketedPaste bool   `json:"bracketed_paste,omitempty"`
+
+	Viewers int      `json:"viewers,omitempty"`
+	Windows int      `json:"windows,omitempty"` // the viewers that are not the page
+	Tokens  []string `json:"tokens,omitempty"`  // of attached windows
+	Ask     string   `json:"ask,omitempty"`     // the agent's open request to the person
+	Warning string   `json:"warning,omitempty"` // such as a full disk
+
+	Asked *Command `json:"asked,omitempty"` // the command of Request.Command, if it has lately ended
+	Probe *Probe   `json:"probe,omitempty"`
+	Ports []int    `json:"ports,omitempty"`
+}
+
+// Probe is what the system says of the program in front.
+type Probe struct {
+	IsShell   bool             `json:"is_shell"`
+	Command   string           `json:"command"`
+	Reading   platform.Reading `json:"reading"`
+	ModeKnown bool             `json:"mode_known"`
+	Canonical bool             `json:"canonical"`
+	Echo      bool             `json:"echo"`
+	// Above is the end of the screen's text above the cursor's line. It is nil from a holder that does not tell.
+	Above *string `json:"above,omitempty"`
+	// Highlighted is true if one of those rows looks like a menu's choice.
+	Highlighted bool `json:"highlighted,omitempty"`
+}

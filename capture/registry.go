@@ -1,0 +1,125 @@
+// Package capture is the set of a user's named terminals, as their clients see it.
+//
+// Each terminal has a directory in the registry and, while it runs, a holder process. There is no
+// daemon: clients find terminals by reading the registry, and talk to each holder directly.
+package capture
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/porthole-mcp/porthole/capture/internal/wire"
+	"github.com/porthole-mcp/porthole/internal/settings"
+	"github.com/porthole-mcp/porthole/platform"
+)
+
+// Registry finds, creates and prunes terminals. It is safe for concurrent use.
+type Registry struct {
+	settings settings.Settings
+	dir      string
+
+	named sync.Map // nameKey → id, to spare a scan for each call by name
+	idle  idleConns
+}
+
+// Open prepares the registry under the settings' home.
+func Open(s settings.Settings) (*Registry, error) {
+	r := &Registry{settings: s, dir: filepath.Join(s.Home, "terminals")}
+	for _, dir := range []string{s.Home, r.dir} {
+		if err := platform.PrivateDir(dir); err != nil {
+			return nil, fmt.Errorf("cannot keep terminals in %s: %w; set PORTHOLE_HOME to a folder of your own that you can write to", s.Home, err)
+		}
+	}
+	return r, nil
+}
+
+// Home returns the state folder.
+func (r *Registry) Home() string { return r.settings.Home }
+
+// Dir returns the folder that has a directory for each terminal.
+func (r *Registry) Dir() string { return r.dir }
+
+// List returns the record of every terminal that is kept, oldest first.
+func (r *Registry) List() ([]wire.Record, error) {
+	entries, err := os.ReadDir(r.dir)
+	if err != nil && !errors.Is(err, os.ErrNotExist) {
+		return nil, fmt.Errorf("list terminals: %w", err)
+	}
+	var records []wire.Record
+	for _, entry := range entries {
+		if !entry.IsDir() {
+			continue
+		}
+		record, err := r.record(entry.Name())
+		if err == nil {
+			records = append(records, record)
+		} else if !errors.Is(err, os.ErrNotExist) {
+			return nil, fmt.Errorf("list terminals: %w", err)
+		}
+	}
+	slices.SortFunc(records, func(a, b wire.Record) int { return a.Created.Compare(b.Created) })
+	return records, nil
+}
+
+// Terminal returns the handle for a record.
+func (r *Registry) Terminal(record wire.Record) *Terminal {
+	return &Terminal{ID: record.ID, Name: record.Name, registry: r, dir: filepath.Join(r.dir, record.ID)}
+}
+
+func isID(text string) bool {
+	return (len(text) == 8 || len(text) == 36) && strings.Trim(text, "0123456789abcdef-") == ""
+}
+
+// record reads one terminal's record, and removes the terminal if its time is up.
+func (r *Registry) record(id string) (wire.Record, error) {
+	if !isID(id) {
+		return wire.Record{}, os.ErrNotExist
+	}
+	dir := filepath.Join(r.dir, id)
+	record, err := readRecord(dir)
+	if err != nil || record.State == wire.Running && holds(dir) {
+		return record, err
+	}
+	// Read again: the holder writes its last record before it lets go of the lock.
+	if record, err = readRecord(dir); err != nil {
+		return record, err
+	}
+	if record.State == wire.Running {
+		record.State = wire.Lost
+	}
+	if outlived(record, dir) {
+		r.remove(id)
+		return record, os.ErrNotExist
+	}
+	return record, nil
+}
+
+// holds errs on the side of life: nothing may be pruned or replaced on a guess.
+func holds(dir string) bool {
+	locked, err := platform.IsLocked(filepath.Join(dir, wire.LockFile))
+	return locked || err != nil
+}
+
+func readRecord(dir string) (record wire.Record, err error) {
+	file, err := platform.OpenShared(filepath.Join(dir, wire.RecordFile))
+	if err != nil {
+		return record, err
+	}
+	defer file.Close()
+	if json.NewDecoder(file).Decode(&record) == nil && record.ID == filepath.Base(dir) {
+		return record, nil
+	}
+	// A power cut can leave the file empty. The history beside it is still worth reading.
+	info, err := file.Stat()
+	if err != nil {
+		return record, err
+	}
+	id := filepath.Base(dir)
+	return wire.Record{ID: id, Name: DefaultName(id), State: wire.Running, Created: info.ModTime(), LastActivity: info.ModTime()}, nil
+}

@@ -1,0 +1,200 @@
+package capture
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/porthole-mcp/porthole/capture/internal/history"
+	"github.com/porthole-mcp/porthole/capture/internal/wire"
+	"github.com/porthole-mcp/porthole/platform"
+)
+
+// Terminal is a handle on one terminal, running or ended. It needs no closing. Methods that need
+// a running terminal return an *EndedError; the others read an ended one from disk.
+type Terminal struct {
+	ID   string
+	Name string
+
+	registry *Registry
+	dir      string
+}
+
+// Dir returns the terminal's private directory.
+func (t *Terminal) Dir() string { return t.dir }
+
+// Record reads what is stored, without asking the holder.
+func (t *Terminal) Record() (wire.Record, error) {
+	record, err := t.registry.record(t.ID)
+	if errors.Is(err, os.ErrNotExist) {
+		err = &NotFoundError{Ref: t.ID}
+	}
+	return record, err
+}
+
+func (t *Terminal) status(ctx context.Context, request wire.Request) (wire.Status, error) {
+	reply, err := t.call(ctx, request)
+	if ended, ok := errors.AsType[*EndedError](err); ok {
+		return wire.Status{Record: ended.Record}, nil
+	}
+	return reply.Status, err
+}
+
+// Status returns the terminal's present state.
+func (t *Terminal) Status(ctx context.Context) (wire.Status, error) {
+	return t.status(ctx, wire.Request{Op: wire.OpStatus})
+}
+
+// Probe is Status with a look at the program in front, and at the listening ports if asked.
+func (t *Terminal) Probe(ctx context.Context, ports bool) (wire.Status, error) {
+	return t.status(ctx, wire.Request{Op: wire.OpStatus, Probe: true, Ports: ports})
+}
+
+// Watch waits until something has happened since the status seen, or the timeout has passed.
+// Output counts only if asked for.
+func (t *Terminal) Watch(ctx context.Context, seen wire.Status, output bool, timeout time.Duration) (wire.Status, error) {
+	request := wire.Request{Op: wire.OpWatch, Events: seen.Events, TimeoutMS: max((timeout + time.Millisecond - 1).Milliseconds(), 0)}
+	if output {
+		request.Output = &seen.Output
+	}
+	return t.status(ctx, request)
+}
+
+// Command returns a command that has lately ended, or nil.
+func (t *Terminal) Command(ctx context.Context, number int64) (*wire.Command, error) {
+	status, err := t.status(ctx, wire.Request{Op: wire.OpStatus, Command: number})
+	return status.Asked, err
+}
+
+func checkInput(data []byte) error {
+	if len(data) > wire.MaxInput {
+		return fmt.Errorf("the input has %d bytes and the limit is %d; nothing was sent. Put it in a file instead", len(data), wire.MaxInput)
+	}
+	return nil
+}
+
+// Input types bytes into the terminal, in order and whole, or fails and types nothing.
+// A lone Ctrl-C overtakes input that the program has not read; Reply.Discarded counts it.
+func (t *Terminal) Input(ctx context.Context, data []byte, by string) (wire.Reply, error) {
+	return t.InputIf(ctx, data, by, nil)
+}
+
+// InputIf is Input that answers Busy if anybody has typed since Status.Inputs had the given value.
+func (t *Terminal) InputIf(ctx context.Context, data []byte, by string, inputs *int64) (wire.Reply, error) {
+	if err := checkInput(data); err != nil {
+		return wire.Reply{}, err
+	}
+	return t.call(ctx, wire.Request{Op: wire.OpInput, Data: data, By: by, IfInputs: inputs})
+}
+
+// Run hands a command to the shell's idle prompt, where it becomes Reply.Started, or answers Busy.
+// If it ends within the wait, the transcript has its output; otherwise that is nil.
+func (t *Terminal) Run(ctx context.Context, command, by string, wait time.Duration) (*history.Transcript, wire.Reply, error) {
+	if err := checkInput([]byte(command)); err != nil {
+		return nil, wire.Reply{}, err
+	}
+	reply, err := t.call(ctx, wire.Request{Op: wire.OpRun, Data: []byte(command), By: by, TimeoutMS: wait.Milliseconds()})
+	if err != nil || reply.View == nil || reply.Status.State != wire.Running {
+		return nil, reply, err
+	}
+	return history.Live(t.dir, *reply.View), reply, nil
+}
+
+// Transcript returns the terminal's lines, of which the caller will read none before from, with the
+// status of the same moment. Lines before Status.Line are finished.
+func (t *Terminal) Transcript(ctx context.Context, from int64) (*history.Transcript, wire.Status, error) {
+	reply, err := t.call(ctx, wire.Request{Op: wire.OpView, From: from})
+	var transcript *history.Transcript
+	if ended, ok := errors.AsType[*EndedError](err); ok {
+		reply.Status = wire.Status{Record: ended.Record}
+		transcript, err = history.Stored(t.dir)
+	} else if err == nil {
+		transcript = history.Live(t.dir, *reply.View)
+	}
+	if err == nil && reply.Status.State != wire.Running {
+		reply.Status.Line = transcript.End()
+	}
+	return transcript, reply.Status, err
+}
+
+// Screen returns what a window shows.
+func (t *Terminal) Screen(ctx context.Context) (*wire.Screen, wire.Status, error) {
+	reply, err := t.call(ctx, wire.Request{Op: wire.OpScreen})
+	return reply.Screen, reply.Status, err
+}
+
+// Raw returns the recent output, from a byte position, as the program wrote it.
+func (t *Terminal) Raw(ctx context.Context, from int64) (*wire.Raw, wire.Status, error) {
+	reply, err := t.call(ctx, wire.Request{Op: wire.OpRaw, From: from})
+	return reply.Raw, reply.Status, err
+}
+
+// Resize sets the size and reports whether it did. Without force, it leaves a size that a window owns.
+func (t *Terminal) Resize(ctx context.Context, size wire.Size, force bool) (bool, error) {
+	if err := CheckSize(size); err != nil {
+		return false, err
+	}
+	reply, err := t.call(ctx, wire.Request{Op: wire.OpResize, Size: size, Force: force})
+	return err == nil && reply.Busy == "", err
+}
+
+// Ask shows the person a message in the terminal's title and on the page.
+func (t *Terminal) Ask(ctx context.Context, message string) error {
+	_, err := t.call(ctx, wire.Request{Op: wire.OpAsk, Data: []byte(message)})
+	return err
+}
+
+// Close ends the terminal's whole process tree, starting with the signal, and waits until it is gone.
+// A terminal that had exited or was lost leaves the lists; one that was closed gives an *EndedError.
+func (t *Terminal) Close(ctx context.Context, signal string) error {
+	signal, err := platform.ParseSignal(signal)
+	if err != nil {
+		return err
+	}
+	conn, _, err := t.open(ctx, wire.Request{Op: wire.OpClose, Signal: signal})
+	if err == nil {
+		defer conn.Close()
+		defer context.AfterFunc(ctx, func() { conn.Close() })()
+		_, _, _ = conn.Read() // ends with the holder
+		return nil
+	}
+	ended, ok := errors.AsType[*EndedError](err)
+	if !ok || ended.Record.State == wire.Closed {
+		return err
+	}
+	ended.Record.State = wire.Closed
+	data, err := json.Marshal(ended.Record)
+	if err != nil {
+		return err
+	}
+	return platform.WriteFinal(filepath.Join(t.dir, wire.RecordFile), data)
+}
+
+// Commands returns the commands that the shell has run, oldest first, with the one still running.
+func (t *Terminal) Commands(ctx context.Context) ([]wire.Command, error) {
+	reply, err := t.call(ctx, wire.Request{Op: wire.OpStatus, Flush: true})
+	if ended, ok := errors.AsType[*EndedError](err); ok {
+		reply.Status.Record = ended.Record
+	} else if err != nil {
+		return nil, err
+	}
+	var commands []wire.Command
+	for _, name := range []string{wire.OldCommandsFile, wire.CommandsFile} {
+		data, _ := platform.ReadShared(filepath.Join(t.dir, name))
+		for line := range bytes.Lines(data) {
+			var command wire.Command
+			if json.Unmarshal(line, &command) == nil {
+				commands = append(commands, command)
+			}
+		}
+	}
+	if current := reply.Status.Current; current != nil && (len(commands) == 0 || current.Number > commands[len(commands)-1].Number) {
+		commands = append(commands, *current)
+	}
+	return commands, nil
+}

@@ -1,0 +1,124 @@
+package window
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/porthole-mcp/porthole/capture"
+)
+
+// words are the values for a driver's command.
+type words struct {
+	relay           []string
+	size            capture.Size
+	script, profile string
+	distro, user    string
+}
+
+// The script's path is an argument, and so is never parsed as AppleScript.
+var itermArguments = []string{
+	"-e", "on run argv",
+	"-e", `tell application id "com.googlecode.iterm2" to create window with default profile command (item 1 of argv)`,
+	"-e", "end run",
+}
+
+func (d driver) uses(word string) bool { return strings.Contains(d.command, word) }
+
+// argv returns the program and arguments that open the window.
+func (d driver) argv(w words) (argv []string, err error) {
+	size := strings.NewReplacer("{cols}", strconv.Itoa(w.size.Cols), "{rows}", strconv.Itoa(w.size.Rows))
+	for _, word := range strings.Fields(d.command) {
+		filled := []string{size.Replace(word)}
+		switch word {
+		case "{relay}":
+			if filled = w.relay; d.name == windowsTerminal {
+				filled, err = forWindowsTerminal(w.relay)
+			}
+		case "{script}":
+			filled = []string{w.script}
+		case "{profile}":
+			filled = []string{w.profile}
+		case "{iterm}":
+			filled = itermArguments
+		case "{wsl}":
+			filled, err = wslCommand(w.distro, w.user)
+		}
+		if err != nil {
+			return nil, err
+		}
+		argv = append(argv, filled...)
+	}
+	if d.program != "" {
+		argv[0] = d.program
+	}
+	return argv, nil
+}
+
+// forWindowsTerminal escapes arguments for wt.exe, which splits commands at any semicolon. It then
+// joins the arguments without escaping quotes and expands %NAME%, and neither can be prevented.
+func forWindowsTerminal(args []string) ([]string, error) {
+	line := strings.Join(args, " ")
+	if strings.Count(line, "%") > 1 || strings.Contains(line, `"`) {
+		return nil, errors.New(`it would alter the % or " in Porthole's paths`)
+	}
+	escaped := slices.Clone(args)
+	for i, arg := range escaped {
+		escaped[i] = strings.ReplaceAll(arg, ";", `\;`)
+	}
+	return escaped, nil
+}
+
+// wslCommand refuses names that need quoting: wsl.exe takes quotes as part of a name.
+func wslCommand(distro, user string) ([]string, error) {
+	command := []string{"wsl.exe"}
+	for _, option := range [][2]string{{"--distribution", distro}, {"--user", user}} {
+		if option[1] == "" {
+			continue
+		}
+		if !isPlain(option[1]) {
+			return nil, fmt.Errorf("wsl.exe cannot be given %s %q through cmd.exe", option[0], option[1])
+		}
+		command = append(command, option[:]...)
+	}
+	return command, nil
+}
+
+// isPlain reports whether the text is one unchanged word to sh, cmd.exe, wt.exe and their like.
+func isPlain(text string) bool {
+	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-"
+	return text != "" && text[0] != '-' && strings.Trim(text, plain) == ""
+}
+
+// shellScript returns a script that becomes the command.
+func shellScript(command []string) string {
+	script := "#!/bin/sh\nexec"
+	for _, arg := range command {
+		script += " '" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
+	}
+	return script + "\n"
+}
+
+// terminalProfile returns Terminal.app settings that run the script in place of a shell, show only
+// the relay's title, and close the window without asking.
+func terminalProfile(plainScriptPath string) string {
+	return `<?xml version="1.0" encoding="UTF-8"?>
+<!DOCTYPE plist PUBLIC "-//Apple//DTD PLIST 1.0//EN" "http://www.apple.com/DTDs/PropertyList-1.0.dtd">
+<plist version="1.0">
+<dict>
+	<key>name</key><string>Porthole</string>
+	<key>type</key><string>Window Settings</string>
+	<key>ProfileCurrentVersion</key><real>2.07</real>
+	<key>CommandString</key><string>` + plainScriptPath + `</string>
+	<key>RunCommandAsShell</key><true/>
+	<key>shellExitAction</key><integer>1</integer>
+	<key>warnOnShellCloseAction</key><integer>0</integer>
+	<key>ShowActiveProcessInTitle</key><false/>
+	<key>ShowDimensionsInTitle</key><false/>
+	<key>ShowRepresentedURLInTitle</key><false/>
+</dict>
+</plist>
+`
+}

@@ -1,0 +1,201 @@
+package window
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os/user"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/porthole-mcp/porthole/capture"
+	"github.com/porthole-mcp/porthole/platform"
+)
+
+// The values of Result.State.
+const (
+	Opened      = "opened"
+	AlreadyOpen = "already_open"
+	None        = "none"
+)
+
+// Result is the outcome of Open.
+type Result struct {
+	State  string
+	Driver string // what opened the window
+	Reason string // why there is none, and what would help; callers add how else to watch
+	// Expected is true if there is no window because there is no desktop or none was wanted.
+	Expected bool
+}
+
+// patience bounds a whole Open, and the wait for one program that neither fails nor shows a window.
+type patience struct{ total, each time.Duration }
+
+// Open gives the terminal a window, unless it has one and another is not wanted. program is
+// PORTHOLE_TERMINAL. A window counts as open once its relay has connected.
+func Open(ctx context.Context, home string, t *capture.Terminal, program string, another bool) Result {
+	o := opening{desktop: currentDesktop(), patience: patience{25 * time.Second, 10 * time.Second}, home: home, terminal: t}
+	return o.open(ctx, strings.TrimSpace(program), another)
+}
+
+// An opening is one call of Open.
+type opening struct {
+	desktop
+	patience
+	home     string
+	terminal *capture.Terminal
+
+	token string   // each attempt's token is this, a dash and its place in tried
+	tried []string // the names of the drivers started so far
+}
+
+func (o *opening) open(ctx context.Context, choice string, another bool) Result {
+	ctx, cancel := context.WithTimeout(ctx, o.total)
+	defer cancel()
+	lock, err := platform.Lock(ctx, filepath.Join(o.terminal.Dir(), "window.lock"))
+	if err != nil {
+		return none("Could not take a turn at opening a window: " + err.Error() + ".")
+	}
+	defer lock.Close()
+	status, err := o.terminal.Status(ctx)
+	switch {
+	case err != nil:
+		return none("Could not reach the terminal: " + err.Error() + ".")
+	case status.State != capture.Running:
+		return ended(status)
+	case status.Windows > 0 && !another:
+		return Result{State: AlreadyOpen}
+	case strings.EqualFold(choice, None):
+		return expectedNone("Windows are turned off by PORTHOLE_TERMINAL=none.")
+	case choice == "" && o.system == onLinux && !o.hasDisplay():
+		return expectedNone("No desktop was found (no DISPLAY or WAYLAND_DISPLAY).")
+	}
+	return o.tryDrivers(ctx, choice, status)
+}
+
+func (o *opening) tryDrivers(ctx context.Context, choice string, status capture.Status) Result {
+	o.token = rand.Text()[:12]
+	drivers := slices.DeleteFunc(o.drivers(choice), func(d driver) bool { return !o.isInstalled(d) })
+	var failures []string
+	for i, d := range drivers {
+		limit := o.each
+		if i == len(drivers)-1 {
+			limit = o.total
+		}
+		result, err := o.attempt(ctx, d, status, limit)
+		if err == nil {
+			return result
+		}
+		failures = append(failures, fmt.Sprintf("%s: %v", d.name, err))
+		if ctx.Err() != nil {
+			break
+		}
+	}
+	return none(o.explain(choice, failures))
+}
+
+func (o *opening) isInstalled(d driver) bool {
+	program := d.program
+	if program == "" {
+		program = strings.Fields(d.command)[0]
+	}
+	_, found := o.find(program)
+	return found || program == "{relay}"
+}
+
+// attempt starts one driver. An error means that the next should be tried.
+func (o *opening) attempt(ctx context.Context, d driver, status capture.Status, limit time.Duration) (Result, error) {
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	self, err := platform.Executable(o.home)
+	if err != nil {
+		return Result{}, err
+	}
+	token := o.token + "-" + strconv.Itoa(len(o.tried))
+	o.tried = append(o.tried, d.name)
+	w := words{relay: relayCommand(self, o.terminal.ID, token, o.home), size: status.Size}
+	if d.uses("{wsl}") {
+		w.distro, w.user = o.env.Get("WSL_DISTRO_NAME"), userName()
+	}
+	files, err := o.writeFiles(ctx, d, &w)
+	defer files.release()
+	if err != nil {
+		return Result{}, err
+	}
+	program, err := o.program(d, w)
+	if err != nil {
+		return Result{}, err
+	}
+	exit, err := launch(ctx, o.home, program)
+	if err != nil {
+		return Result{}, err
+	}
+	result, err := o.await(ctx, status, exit, program.ConsoleTitle != "")
+	files.mayBeRunLater = errors.Is(err, errSilent)
+	return result, err
+}
+
+func userName() string {
+	if me, err := user.Current(); err == nil {
+		return me.Username
+	}
+	return ""
+}
+
+func (o *opening) program(d driver, w words) (platform.DesktopProgram, error) {
+	argv, err := d.argv(w)
+	if err != nil {
+		return platform.DesktopProgram{}, err
+	}
+	program := platform.DesktopProgram{Path: argv[0], Args: argv[1:], Env: o.windowEnv()}
+	if o.system == onWindows && d.name == classicConsole {
+		program.ConsoleTitle = o.terminal.Name
+	} else {
+		program.Path, _ = o.find(argv[0])
+	}
+	program.Dir = o.startDir(program.Path)
+	return program, nil
+}
+
+var errSilent = errors.New("no window appeared in time")
+
+// await waits for the window of this attempt, or of an earlier one that was only slow. A program's
+// success says nothing, since many hand over to a running instance, unless it is the relay itself.
+func (o *opening) await(ctx context.Context, status capture.Status, exit <-chan error, isRelay bool) (Result, error) {
+	ctx, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
+	go func() {
+		select {
+		case err := <-exit:
+			if err != nil {
+				fail(err)
+			} else if isRelay {
+				fail(errors.New("it closed before it had connected"))
+			}
+		case <-ctx.Done():
+		}
+	}()
+	for {
+		var err error
+		status, err = o.terminal.Watch(ctx, status, false, o.total)
+		switch {
+		case errors.Is(context.Cause(ctx), context.DeadlineExceeded):
+			return Result{}, errSilent
+		case ctx.Err() != nil:
+			return Result{}, context.Cause(ctx)
+		case err != nil:
+			return Result{}, err
+		case status.State != capture.Running:
+			return ended(status), nil
+		}
+		for i, name := range o.tried {
+			if slices.Contains(status.Tokens, o.token+"-"+strconv.Itoa(i)) {
+				return Result{State: Opened, Driver: name}, nil
+			}
+		}
+	}
+}

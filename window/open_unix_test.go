@@ -1,0 +1,288 @@
+//go:build unix
+
+package window
+
+import (
+	"bufio"
+	"cmp"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/porthole-mcp/porthole/capture"
+	"github.com/porthole-mcp/porthole/internal/settings"
+	"github.com/porthole-mcp/porthole/internal/testkit"
+	"github.com/porthole-mcp/porthole/platform"
+)
+
+const (
+	hostileName   = `a;b "c" 'd' %PATH% $(touch x) ../配置`
+	hostileFolder = "it's a;b \"c\" %PATH% $(false) `x` & 配置\\"
+)
+
+// A stage is a private home, and a PATH that has only the stand-ins that a test asks for.
+type stage struct {
+	*testing.T
+	bin, traces, home string
+	env               platform.Env
+}
+
+func newStage(t *testing.T, programs ...string) *stage {
+	// t.TempDir is named after the test, and a plain path is one of the cases.
+	top := must(os.MkdirTemp("/tmp", "porthole-test-"))
+	t.Cleanup(func() { _ = os.RemoveAll(top) })
+	s := &stage{T: t, bin: filepath.Join(top, "bin"), traces: top, home: filepath.Join(top, "home")}
+	check(t, os.Mkdir(s.bin, 0o700))
+	for _, program := range append(programs, "window") {
+		check(t, os.Symlink(must(os.Executable()), filepath.Join(s.bin, program)))
+	}
+	s.env = platform.Env{"PATH=" + s.bin, tracesVariable + "=" + top, "DISPLAY=stand-in", "WSL_DISTRO_NAME=Ubuntu-24.04"}
+	return s
+}
+
+func (s *stage) script(name, body string) {
+	check(s.T, os.WriteFile(filepath.Join(s.bin, name), []byte("#!/bin/sh\n"+body+"\n"), 0o700))
+}
+
+func (s *stage) terminal(name string) *capture.Terminal {
+	return create(s.T, settings.Settings{Home: s.home}, capture.Options{Name: name, Program: []string{"sh"}})
+}
+
+func (s *stage) opening(system string, terminal *capture.Terminal) *opening {
+	return openingOn(desktop{system, s.env}, s.home, terminal)
+}
+
+func (s *stage) traced(name string) string {
+	data, _ := os.ReadFile(filepath.Join(s.traces, name))
+	return string(data)
+}
+
+func (s *stage) awaitTrace(name, text string) {
+	s.Helper()
+	testkit.Eventually(s, text+" in "+name, func() bool { return strings.Contains(s.traced(name), text) })
+}
+
+func (s *stage) expect(got Result, state, driverOrReason string) {
+	s.Helper()
+	if got.State != state || !strings.Contains(got.Driver+got.Reason, driverOrReason) {
+		s.Fatalf("got %+v, want %s with %q", got, state, driverOrReason)
+	}
+}
+
+func TestDriversAgainstStandIns(t *testing.T) {
+	for _, c := range []struct{ system, choice, programs, variable, driver string }{
+		{onLinux, "", "xterm", "", "xterm"},
+		{onMacOS, "", "open", "", "terminal"},
+		{onMacOS, "", "open", "REFUSE_PROFILES", "terminal"},
+		{onMacOS, "iTerm", "osascript", "", "iterm2"},
+		{onMacOS, "Ghostty.app", "open", "", "ghostty"},
+		{onMacOS, "wezterm", "open", "", "wezterm"},
+		{onMacOS, "kitty", "open", "", "kitty"},
+		{onWSL, "", "cmd.exe wt.exe wsl.exe xterm", "", "wt"},
+		{onWSL, "", "cmd.exe wsl.exe xterm", "", "console"},
+	} {
+		for _, folder := range []string{"plain", hostileFolder} {
+			t.Run(strings.Join([]string{c.system, c.driver, c.variable, folder[:2]}, "/"), func(t *testing.T) {
+				s := newStage(t, strings.Fields(c.programs)...)
+				s.home, s.env = filepath.Join(s.home, folder), s.env.With(cmp.Or(c.variable, "UNUSED"), "1")
+				terminal := s.terminal(hostileName)
+				s.expect(s.opening(c.system, terminal).open(t.Context(), c.choice, false), Opened, c.driver)
+				s.awaitTrace("screen", "\x1b]2;"+hostileName)
+				s.awaitTrace("screen", "typed-42")
+				check(t, terminal.Close(t.Context(), ""))
+				s.awaitTrace("exits", "0\n")
+			})
+		}
+	}
+}
+
+func TestTerminalAppWindowsShareOneProfile(t *testing.T) {
+	s := newStage(t, "open")
+	results := make([]Result, 3)
+	var all sync.WaitGroup
+	for i := range results {
+		o := s.opening(onMacOS, s.terminal(""))
+		all.Go(func() { results[i] = o.open(t.Context(), "", false) })
+	}
+	all.Wait()
+	for _, result := range results {
+		s.expect(result, Opened, "terminal")
+	}
+	if profiles := slices.Collect(strings.Lines(s.traced("profiles"))); len(profiles) != 3 || len(slices.Compact(profiles)) != 1 {
+		t.Errorf("the profiles differ: %s", s.traced("profiles"))
+	}
+}
+
+func TestRefusedAutomationSaysWhereToAllowIt(t *testing.T) {
+	s := newStage(t, "osascript")
+	s.env = s.env.With("REFUSE_AUTOMATION", "1")
+	s.expect(s.opening(onMacOS, s.terminal("")).open(t.Context(), "iterm2", false), None, "Privacy & Security > Automation")
+}
+
+func TestWSLWithoutInterop(t *testing.T) {
+	s := newStage(t, "xterm")
+	// Without interop a Windows program is a file of an unknown format.
+	check(t, os.WriteFile(filepath.Join(s.bin, "cmd.exe"), []byte("MZ\x90\x00"), 0o700))
+	s.expect(s.opening(onWSL, s.terminal("wslg")).open(t.Context(), "", false), Opened, "xterm")
+	s.env = s.env.Without("DISPLAY")
+	s.expect(s.opening(onWSL, s.terminal("bare")).open(t.Context(), "", false), None, "[interop] in /etc/wsl.conf")
+}
+
+func TestTenClientsOpenOneWindow(t *testing.T) {
+	s := newStage(t, "xterm")
+	terminal := s.terminal("")
+	states := make([]string, 10)
+	var all sync.WaitGroup
+	for i := range states {
+		all.Go(func() { states[i] = s.opening(onLinux, terminal).open(t.Context(), "", false).State })
+	}
+	all.Wait()
+	if slices.Sort(states); !slices.Equal(states, append(slices.Repeat([]string{AlreadyOpen}, 9), Opened)) {
+		t.Fatalf("got %v", states)
+	}
+	s.expect(s.opening(onLinux, terminal).open(t.Context(), "", true), Opened, "xterm")
+	if windows := must(terminal.Status(t.Context())).Windows; windows != 2 {
+		t.Errorf("%d windows, want 2", windows)
+	}
+}
+
+func TestAFailingProgramIsSkippedAndQuoted(t *testing.T) {
+	s := newStage(t, "xterm")
+	s.script("gnome-terminal", "echo 'cannot reach the bus' >&2; exit 3")
+	s.expect(s.opening(onLinux, s.terminal("")).open(t.Context(), "", false), Opened, "xterm")
+	s.expect(s.opening(onLinux, s.terminal("")).open(t.Context(), "gnome-terminal", false), None, "exit status 3: cannot reach the bus")
+}
+
+func TestALateWindowOfASkippedProgramCloses(t *testing.T) {
+	s := newStage(t, "xterm")
+	s.script("kgx", `echo "$2" >"$STAND_IN_TRACES/script"`)
+	terminal := s.terminal("")
+	o := s.opening(onLinux, terminal)
+	o.each = 2 * time.Second
+	s.expect(o.open(t.Context(), "", false), Opened, "xterm")
+	s.awaitTrace("script", "\n")
+	late := exec.CommandContext(t.Context(), filepath.Join(s.bin, "window"), strings.TrimSpace(s.traced("script")))
+	late.Env = s.env
+	check(t, late.Start())
+	s.awaitTrace("exits", "0\n")
+	check(t, late.Wait())
+	if windows := must(terminal.Status(t.Context())).Windows; windows != 1 {
+		t.Errorf("%d windows, want 1", windows)
+	}
+}
+
+func TestReasonsForNoWindow(t *testing.T) {
+	s := newStage(t)
+	terminal := s.terminal("")
+	open := func(choice string) Result { return s.opening(onLinux, terminal).open(t.Context(), choice, false) }
+	s.expect(open(""), None, "No terminal program was found")
+	s.expect(open("xterm -hold"), None, `"xterm -hold" was not found`)
+	s.expect(open("None"), None, "turned off")
+	s.script("silent", "exit 0")
+	o := s.opening(onLinux, terminal)
+	o.total = 2 * time.Second
+	s.expect(o.open(t.Context(), "silent", false), None, "silent: no window appeared")
+	s.env = s.env.Without("DISPLAY")
+	s.expect(open(""), None, "No desktop was found")
+	check(t, terminal.Close(t.Context(), ""))
+	s.expect(open(""), None, "it was closed")
+}
+
+func TestTheDesktopsSettingComesFirst(t *testing.T) {
+	s := newStage(t)
+	s.script("gsettings", `[ "$*" = "get org.mate.applications-terminal exec" ] && echo "'tilix'"`)
+	check(t, os.WriteFile(filepath.Join(s.traces, "kdeglobals"), []byte("[General]\nTerminalApplication=alacritty --hold\n"), 0o600))
+	s.script("urxvt", "")
+	check(t, os.Symlink("urxvt", filepath.Join(s.bin, debianDefault)))
+	for current, want := range map[string]string{"MATE": "tilix mate-terminal urxvt", "KDE": "alacritty konsole urxvt", "i3": "urxvt gnome-terminal ptyxis"} {
+		d := desktop{onLinux, s.env.With("XDG_CURRENT_DESKTOP", current).With("XDG_CONFIG_HOME", s.traces)}
+		if got := strings.Join(names(d.drivers(""))[1:4], " "); got != want {
+			t.Errorf("%s: got %s, want %s", current, got, want)
+		}
+	}
+}
+
+func TestClosingAWindow(t *testing.T) {
+	for kill, want := range map[bool]capture.State{false: capture.Running, true: capture.Closed} {
+		s := newStage(t, "xterm")
+		terminal := create(t, settings.Settings{Home: s.home, KillOnWindowClose: kill}, capture.Options{Program: []string{"sh"}})
+		s.expect(s.opening(onLinux, terminal).open(t.Context(), "", false), Opened, "xterm")
+		s.awaitTrace("screen", "typed-42")
+		check(t, syscall.Kill(must(strconv.Atoi(strings.TrimSpace(s.traced("pids")))), syscall.SIGKILL))
+		awaitStatus(t, terminal, "the window to go", func(status capture.Status) bool { return status.Windows == 0 && status.State == want })
+		if !kill {
+			s.expect(s.opening(onLinux, terminal).open(t.Context(), "", false), Opened, "xterm")
+		}
+	}
+}
+
+func (s *stage) windowStillWorks(terminal *capture.Terminal) {
+	must(terminal.Input(s.Context(), []byte("echo still-$((1+1))\r"), "test"))
+	s.awaitTrace("screen", "still-2")
+}
+
+func TestAWindowOutlivesItsOpenersProcessGroup(t *testing.T) {
+	s := newStage(t, "xterm", "opener")
+	terminal := s.terminal("")
+	opener := exec.Command(filepath.Join(s.bin, "opener"), s.home, terminal.ID)
+	opener.Env, opener.SysProcAttr = s.env, &syscall.SysProcAttr{Setpgid: true}
+	must(opener.StdinPipe())
+	output := bufio.NewReader(must(opener.StdoutPipe()))
+	check(t, opener.Start())
+	line, _ := output.ReadString('\n')
+	check(t, syscall.Kill(-opener.Process.Pid, syscall.SIGKILL))
+	rest, _ := output.ReadString(0) // returns only if the window has not inherited the pipe
+	if _ = opener.Wait(); line+rest != "window: opened\n" {
+		t.Fatalf("the opener said %q", line+rest)
+	}
+	s.windowStillWorks(terminal)
+}
+
+func TestAWindowOutlivesTheTerminalItWasOpenedFrom(t *testing.T) {
+	s := newStage(t, "xterm", "opener")
+	inner := s.terminal("inner")
+	outer := create(t, settings.Settings{Home: s.home}, capture.Options{
+		Program: []string{"opener", s.home, inner.ID}, Env: map[string]string{"PATH": s.bin, tracesVariable: s.traces},
+	})
+	awaitStatus(t, outer, "the opener to finish", func(status capture.Status) bool { return status.Line > 0 })
+	check(t, outer.Close(t.Context(), "SIGKILL"))
+	s.windowStillWorks(inner)
+}
+
+func TestBrowser(t *testing.T) {
+	const url = "http://localhost:1/?a=1&b=%s#t=$(x)"
+	const record = `printf '%s|' "${0##*/}" "$@" >"$STAND_IN_TRACES/browser"`
+	for _, c := range []struct{ system, variable, want string }{
+		{onLinux, "", "xdg-open|" + url + "|"},
+		{onLinux, "missing:broken:my browser", "my browser|" + url + "|"},
+		{onLinux, "open --url=%s --new", "open|--url=" + url + "|--new|"},
+		{onMacOS, "", "open|" + url + "|"},
+		{onWindows, "missing;broken", "rundll32.exe|url.dll,FileProtocolHandler|" + url + "|"},
+		{onWSL, "", "rundll32.exe|url.dll,FileProtocolHandler|" + url + "|"},
+	} {
+		s := newStage(t)
+		for _, name := range []string{"xdg-open", "my browser", "open", "rundll32.exe"} {
+			s.script(name, record)
+		}
+		s.script("broken", "exit 1")
+		check(t, desktop{c.system, s.env.With("BROWSER", c.variable)}.browse(t.Context(), url))
+		s.awaitTrace("browser", c.want)
+	}
+
+	s := newStage(t)
+	s.script("xdg-open", `echo "no way to open $1" >&2; exit 3`)
+	d := desktop{onLinux, s.env}
+	if err := d.browse(t.Context(), url); err == nil || !strings.Contains(err.Error(), "no way to open the link") {
+		t.Errorf("a failing browser gave %v", err)
+	}
+	if err := d.browse(t.Context(), "--help"); err == nil || !strings.Contains(err.Error(), "only an http") {
+		t.Errorf("an option for an address gave %v", err)
+	}
+}

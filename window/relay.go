@@ -1,0 +1,226 @@
+package window
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime"
+	"slices"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"github.com/porthole-mcp/porthole/capture"
+	"github.com/porthole-mcp/porthole/platform"
+)
+
+const (
+	detachKey = 0x1d // ctrl+]
+	// hintTime is how long the detach key's hint shows before the terminal covers it, unless a key comes.
+	hintTime = 600 * time.Millisecond
+	// restoreTime bounds the wait for an outer terminal that has stopped reading.
+	restoreTime = 2 * time.Second
+
+	pushTitle = "\x1b[22;2t"
+	popTitle  = "\x1b[23;2t"
+)
+
+var errDetached = errors.New("detached")
+
+// A relay copies between the console that it runs in and a terminal.
+type relay struct {
+	console  *platform.Console
+	viewer   *capture.Viewer
+	inWindow bool
+
+	onAlt, detaching atomic.Bool
+}
+
+// runRelay relays until either side ends. token is empty when a person attaches by hand.
+func runRelay(ctx context.Context, t *capture.Terminal, token string) error {
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
+	defer stop()
+	console, err := platform.OpenConsole()
+	if err != nil {
+		return err
+	}
+	defer console.Restore()
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(platform.PollerThreads()))
+	ctx, end := context.WithCancelCause(ctx)
+	defer end(nil)
+
+	r := &relay{console: console, inWindow: token != ""}
+	keys, typed := r.readKeys(ctx, end)
+	if !r.inWindow {
+		r.greet(ctx, t.Name, typed)
+	}
+	size := r.size()
+	if r.viewer, err = t.Attach(ctx, capture.ViewerInfo{Size: size, Window: true, Token: token}); err != nil {
+		return err
+	}
+	drawn := make(chan struct{})
+	go func() {
+		defer close(drawn)
+		r.prepare(size)
+		end(r.draw())
+	}()
+	go r.sendKeys(ctx, keys, end)
+	go r.followSize(ctx, size)
+
+	<-ctx.Done()
+	r.viewer.Close()
+	farewell, err := farewellFor(t, context.Cause(ctx))
+	r.tidy(drawn, farewell)
+	return err
+}
+
+func farewellFor(t *capture.Terminal, cause error) (string, error) {
+	// A holder that has ended does not wait long for a slow viewer.
+	if record, err := t.Record(); errors.Is(cause, errHolderLost) && err == nil && record.State != capture.Running && record.State != capture.Lost {
+		cause = &capture.EndedError{Record: record}
+	}
+	ended, hasEnded := errors.AsType[*capture.EndedError](cause)
+	switch {
+	case hasEnded:
+		return fmt.Sprintf("[%s has ended: %s]\r\n", t.Name, capture.Fate(ended.Record)), nil
+	case errors.Is(cause, errHolderLost):
+		return "", fmt.Errorf("terminal '%s' was lost, as its process was killed; its output can still be read with: porthole logs %s", t.Name, t.ID)
+	}
+	return fmt.Sprintf("[detached from %s]\r\n", t.Name), nil
+}
+
+func (r *relay) size() capture.Size {
+	cols, rows := r.console.Size()
+	return capture.Size{Cols: min(max(cols, 0), capture.MaxCols), Rows: min(max(rows, 0), capture.MaxRows)}
+}
+
+func (r *relay) greet(ctx context.Context, name string, typed <-chan struct{}) {
+	fmt.Fprintf(r.console, "[attaching to %s: ctrl+] detaches]\r\n", name)
+	select {
+	case <-typed:
+	case <-ctx.Done():
+	case <-time.After(hintTime):
+	}
+}
+
+func (r *relay) prepare(size capture.Size) {
+	if !r.inWindow {
+		_, _ = io.WriteString(r.console, pushTitle)
+	} else if want := r.viewer.Status.Size; want != size {
+		// For the window programs that take no size on their command line. Some ignore this too.
+		fmt.Fprintf(r.console, "\x1b[8;%d;%dt", want.Rows, want.Cols)
+	}
+}
+
+var errHolderLost = errors.New("the terminal's process is gone")
+
+// draw copies the terminal to the console, and returns why it stopped.
+func (r *relay) draw() error {
+	alt := toggle{on: "\x1b[?1049h", off: capture.LeaveAltScreen}
+	for {
+		update, err := r.viewer.Next()
+		switch {
+		case err != nil && r.detaching.Load():
+			return errDetached
+		case err != nil:
+			return errHolderLost
+		case update.Exit != nil:
+			return &capture.EndedError{Record: update.Exit.Record}
+		case len(update.Display) == 0:
+			continue
+		}
+		r.onAlt.Store(alt.feed(update.Display))
+		if _, err := r.console.Write(update.Display); err != nil {
+			return err
+		}
+	}
+}
+
+// tidy undoes what the terminal's programs have set on the console, once all is drawn.
+func (r *relay) tidy(drawn <-chan struct{}, farewell string) {
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		<-drawn
+		undo := capture.RestoreModes + popTitle + "\r\n\x1b[J" + farewell
+		if r.onAlt.Load() {
+			undo = capture.LeaveAltScreen + undo
+		}
+		_, _ = io.WriteString(r.console, undo)
+	}()
+	select {
+	case <-done:
+	case <-time.After(restoreTime):
+	}
+}
+
+// readKeys reads the console until it closes. typed is closed at the first key.
+func (r *relay) readKeys(ctx context.Context, end context.CancelCauseFunc) (keys <-chan []byte, typed <-chan struct{}) {
+	chunks, first := make(chan []byte), make(chan struct{})
+	go func() {
+		buffer := make([]byte, 32<<10)
+		for reads := 0; ; reads++ {
+			n, err := r.console.Read(buffer)
+			if err != nil {
+				end(err)
+				return
+			}
+			if reads == 0 {
+				close(first)
+			}
+			select {
+			case chunks <- slices.Clone(buffer[:n]):
+			case <-ctx.Done():
+				return
+			}
+		}
+	}()
+	return chunks, first
+}
+
+func (r *relay) sendKeys(ctx context.Context, keys <-chan []byte, end context.CancelCauseFunc) {
+	paste := toggle{on: "\x1b[200~", off: "\x1b[201~"}
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case chunk := <-keys:
+			// A window can simply be closed, so there vim and its like keep the key.
+			chunk, detach := cutAtDetachKey(chunk, &paste, r.inWindow && r.onAlt.Load())
+			if len(chunk) > 0 {
+				_, _ = r.viewer.Write(chunk) // draw sees a lost connection, and knows why
+			}
+			if detach {
+				r.detaching.Store(true)
+				_ = r.viewer.Detach()
+				end(errDetached)
+				return
+			}
+		}
+	}
+}
+
+// cutAtDetachKey returns the keys before the detach key. In pasted text it is only text.
+func cutAtDetachKey(keys []byte, paste *toggle, ignore bool) (before []byte, found bool) {
+	at := 0
+	for part := range bytes.SplitAfterSeq(keys, []byte{detachKey}) {
+		at += len(part)
+		if pasting := paste.feed(part); !pasting && !ignore && bytes.HasSuffix(part, []byte{detachKey}) {
+			return keys[:at-1], true
+		}
+	}
+	return keys, false
+}
+
+func (r *relay) followSize(ctx context.Context, size capture.Size) {
+	for r.console.AwaitResize(ctx.Done()) {
+		if now := r.size(); now != size && now.Cols > 0 && now.Rows > 0 {
+			size = now
+			_ = r.viewer.Resize(size)
+		}
+	}
+}

@@ -1,0 +1,192 @@
+//go:build unix
+
+package window
+
+import (
+	"context"
+	"encoding/xml"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/creack/pty"
+
+	"github.com/porthole-mcp/porthole/capture"
+	"github.com/porthole-mcp/porthole/internal/settings"
+)
+
+// The stand-ins take only what the real programs' documentation allows, and start the real relay on
+// a PTY. They leave their traces in the folder that this variable names.
+const tracesVariable = "STAND_IN_TRACES"
+
+func standIns() map[string]func(args []string) error {
+	return map[string]func([]string) error{
+		"window":    standInWindow,
+		"xterm":     func(args []string) error { return standInWindow(args[slices.Index(args, "-e")+1:]) },
+		"open":      standInOpen,
+		"osascript": standInOsascript,
+		"cmd.exe":   standInCmd,
+		"wt.exe":    standInWT,
+		"wsl.exe":   standInWSL,
+		"attach": func(args []string) error {
+			return Attach(context.Background(), findTerminal(args[0], args[1]))
+		},
+		"opener": func(args []string) error {
+			fmt.Println("window:", Open(context.Background(), args[0], findTerminal(args[0], args[1]), "xterm", false).State)
+			_, err := io.Copy(io.Discard, os.Stdin)
+			return err
+		},
+	}
+}
+
+func findTerminal(home, id string) *capture.Terminal {
+	return must(must(capture.Open(settings.Settings{Home: home})).Find(id, capture.Scope{All: true}))
+}
+
+func trace(name string) *os.File {
+	return must(os.OpenFile(filepath.Join(os.Getenv(tracesVariable), name), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600))
+}
+
+// standInWindow runs a command without our environment, and types a line once it has drawn something.
+func standInWindow(args []string) error {
+	command := exec.Command(args[0], args[1:]...)
+	command.Env = []string{"PATH=" + os.Getenv("PATH"), "WANT_DISTRO=" + os.Getenv("WSL_DISTRO_NAME")}
+	master, err := pty.StartWithSize(command, &pty.Winsize{Cols: 80, Rows: 24})
+	if err != nil {
+		return err
+	}
+	fmt.Fprintln(trace("pids"), os.Getpid())
+	if _, err := io.CopyN(trace("screen"), master, 1); err == nil {
+		_, _ = master.WriteString("echo typed-$((6*7))\r")
+		_, _ = io.Copy(trace("screen"), master)
+	}
+	_ = command.Wait()
+	fmt.Fprintln(trace("exits"), command.ProcessState.ExitCode())
+	return nil
+}
+
+// handOver returns at once, as a launcher does that talks to a running application.
+func handOver(args ...string) error {
+	command := exec.Command("window", args...)
+	command.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	return command.Start()
+}
+
+func standInOpen(args []string) error {
+	var app string
+	var files, appArgs []string
+	newInstance := false
+	for i := 0; i < len(args); i++ {
+		switch args[i] {
+		case "-g":
+		case "-n":
+			newInstance = true
+		case "-a", "-b":
+			i++
+			app = args[i]
+		case "--args":
+			appArgs, i = args[i+1:], len(args)
+		default:
+			files = append(files, args[i])
+		}
+	}
+	switch {
+	case app == "com.apple.Terminal" && len(files) == 1 && filepath.Ext(files[0]) == ".terminal":
+		return openProfile(files[0])
+	case app == "com.apple.Terminal" && len(files) == 1 && filepath.Ext(files[0]) == ".command":
+		return handOver("/bin/sh", "-c", files[0]+" ; exit;")
+	case files != nil || !newInstance:
+		return nil // a running application ignores arguments
+	case app == "Ghostty":
+		return handOver(appArgs[slices.Index(appArgs, "-e")+1:]...)
+	case app == "WezTerm" && slices.Contains(appArgs, "start"):
+		return handOver(appArgs[slices.Index(appArgs, "--")+1:]...)
+	case app == "kitty":
+		for appArgs[0] == "-o" {
+			appArgs = appArgs[2:]
+		}
+		return handOver(appArgs...)
+	}
+	return fmt.Errorf("unable to find application named '%s'", app)
+}
+
+func openProfile(path string) error {
+	if os.Getenv("REFUSE_PROFILES") != "" {
+		return errors.New("the file is damaged")
+	}
+	var plist struct {
+		Dict struct {
+			Items []struct {
+				XMLName xml.Name
+				Text    string `xml:",chardata"`
+			} `xml:",any"`
+		} `xml:"dict"`
+	}
+	data := must(os.ReadFile(path))
+	if err := xml.Unmarshal(data, &plist); err != nil {
+		return err
+	}
+	fmt.Fprintf(trace("profiles"), "%q\n", data)
+	values := map[string]string{}
+	for pair := range slices.Chunk(plist.Dict.Items, 2) {
+		values[pair[0].Text] = pair[1].XMLName.Local + ":" + pair[1].Text
+	}
+	if values["type"] != "string:Window Settings" || values["RunCommandAsShell"] != "true:" || values["shellExitAction"] != "integer:1" {
+		return fmt.Errorf("not a profile whose window closes: %v", values)
+	}
+	time.Sleep(50 * time.Millisecond) // lets a second opening overwrite the script, if nothing stops it
+	return handOver(strings.Fields(strings.TrimPrefix(values["CommandString"], "string:"))...)
+}
+
+func standInOsascript(args []string) error {
+	if os.Getenv("REFUSE_AUTOMATION") != "" {
+		return errors.New("execution error: Not authorized to send Apple events to iTerm. (-1743)")
+	}
+	var script string
+	for ; args[0] == "-e"; args = args[2:] {
+		script += args[1] + "\n"
+	}
+	if !regexp.MustCompile(`^on run argv\ntell application id "com.googlecode.iterm2" to create window with default profile command \(item 1 of argv\)\nend run\n$`).MatchString(script) {
+		return errors.New("syntax error (-2741)")
+	}
+	return handOver(strings.Fields(args[0])...)
+}
+
+func standInCmd(args []string) error {
+	line := strings.Join(args, " ")
+	rest, found := strings.CutPrefix(line, "/d /c ")
+	if !found || strings.ContainsAny(line, `&|<>^%"()!`) || len(strings.Fields(line)) != len(args) {
+		return fmt.Errorf("cmd.exe would not pass this on unchanged: %q", args)
+	}
+	if args = strings.Fields(rest); args[0] == "start" {
+		return handOver(args[1:]...)
+	}
+	if err := exec.Command(args[0], args[1:]...).Run(); err != nil {
+		return fmt.Errorf("'%s' is not recognized as an internal or external command: %w", args[0], err)
+	}
+	return nil
+}
+
+func standInWT(args []string) error {
+	command, err := wtCommand(args)
+	if err != nil {
+		return err
+	}
+	return handOver(strings.Fields(command)...)
+}
+
+func standInWSL(args []string) error {
+	want := []string{"--distribution", os.Getenv("WANT_DISTRO"), "--user", userName(), "--exec"}
+	if len(args) <= len(want) || !slices.Equal(args[:len(want)], want) {
+		return fmt.Errorf("got %q, want %q first", args, want)
+	}
+	return syscall.Exec(args[len(want)], args[len(want):], nil)
+}
