@@ -36,9 +36,6 @@ func standIns() map[string]func(args []string) error {
 		"cmd.exe":   standInCmd,
 		"wt.exe":    standInWT,
 		"wsl.exe":   standInWSL,
-		"attach": func(args []string) error {
-			return Attach(context.Background(), findTerminal(args[0], args[1]))
-		},
 		"opener": func(args []string) error {
 			fmt.Println("window:", Open(context.Background(), args[0], findTerminal(args[0], args[1]), "xterm", false).State)
 			_, err := io.Copy(io.Discard, os.Stdin)

@@ -1,6 +1,6 @@
 //go:build unix
 
-package window
+package relaytest
 
 import (
 	"os"
@@ -17,8 +17,8 @@ import (
 
 	"github.com/porthole-mcp/porthole/capture"
 	"github.com/porthole-mcp/porthole/capture/internal/vt"
-	"github.com/porthole-mcp/porthole/internal/settings"
 	"github.com/porthole-mcp/porthole/internal/testkit"
+	"github.com/porthole-mcp/porthole/window"
 )
 
 // An outer is a person's own terminal, in which they have run attach.
@@ -39,7 +39,8 @@ func (s *stage) attach(terminal *capture.Terminal, cols, rows uint16) *outer {
 	check(s.T, pty.Setsize(master, &pty.Winsize{Cols: cols, Rows: rows}))
 	o := &outer{T: s.T, master: master, tty: tty, cooked: must(term.GetState(int(tty.Fd()))), screen: vt.New(int(cols), int(rows))}
 	o.screen.Feed([]byte("the person's own work\r\n"))
-	o.relay = exec.Command(filepath.Join(s.bin, "attach"), s.home, terminal.ID)
+	attach := s.attachCommand(terminal)
+	o.relay = exec.Command(attach[0], attach[1:]...)
 	o.relay.Stdin, o.relay.Stdout, o.relay.Stderr = tty, tty, tty
 	before := must(terminal.Status(s.Context())).Windows
 	check(s.T, o.relay.Start())
@@ -122,9 +123,10 @@ func TestEveryWayOutRestoresTheOuterTerminal(t *testing.T) {
 		}, "terminal 'job' was lost", 1},
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := newStage(t, "attach")
+			s := newStage(t)
 			const program = `printf '\033[?1049h\033[?1h\033[?25l\033[?1002h\033[?2004hfull screen'; read x; exit 7`
-			terminal := create(t, settings.Settings{Home: s.home, KillOnWindowClose: true}, capture.Options{Name: "job", Program: []string{"sh", "-c", program}})
+			s.KillOnWindowClose = true
+			terminal := s.terminal("job", "-c", program)
 			o := s.attach(terminal, 80, 24)
 			all := vt.Modes{AltScreen: true, AppCursorKeys: true, BracketedPaste: true, CursorHidden: true, Mouse: true}
 			testkit.Eventually(t, "the program's modes", func() bool { return o.modes() == all })
@@ -145,7 +147,7 @@ func TestEveryWayOutRestoresTheOuterTerminal(t *testing.T) {
 }
 
 func TestALateViewerGetsScrollbackAndVim(t *testing.T) {
-	s := newStage(t, "attach")
+	s := newStage(t)
 	terminal := s.terminal("")
 	send(t, terminal, "seq 100; "+testkit.Program(t, "vim")+" -u NONE -i NONE -n -c 'normal iedited 配置' -c 'normal 0~'")
 	awaitScreen(t, terminal, "Edited 配置")
@@ -157,20 +159,23 @@ func TestALateViewerGetsScrollbackAndVim(t *testing.T) {
 }
 
 func TestKeysMouseAndPasteArriveUnchanged(t *testing.T) {
-	s := newStage(t, "attach")
+	s := newStage(t)
 	terminal := s.terminal("")
-	got := filepath.Join(s.traces, "got")
+	got := filepath.Join(t.TempDir(), "got")
 	send(t, terminal, "stty raw -echo; echo ready-$((1+1)); cat >"+got)
 	o := s.attach(terminal, 80, 24)
 	o.await("ready-2")
 	keys := "\x03\x1a\x13\r\x1b[A\x1b[<0;10;5M配置\x1b[200~a\x1db" + strings.Repeat("pasted\r", 30_000) + "\x1b[201~last"
 	o.press(keys + "\x1dnever")
 	o.await("[detached")
-	testkit.Eventually(t, "all keys", func() bool { return s.traced("got") == keys })
+	testkit.Eventually(t, "all keys", func() bool {
+		data, _ := os.ReadFile(got)
+		return string(data) == keys
+	})
 }
 
 func TestLookingNeverResizes(t *testing.T) {
-	s := newStage(t, "attach")
+	s := newStage(t)
 	terminal := s.terminal("")
 	o := s.attach(terminal, 100, 30)
 	send(t, terminal, "stty size")
@@ -183,7 +188,7 @@ func TestLookingNeverResizes(t *testing.T) {
 }
 
 func TestAStoppedViewerHoldsNobodyUp(t *testing.T) {
-	s := newStage(t, "attach")
+	s := newStage(t)
 	terminal := s.terminal("")
 	stopped, other := s.attach(terminal, 80, 24), s.attach(terminal, 80, 24)
 	check(t, stopped.relay.Process.Signal(syscall.SIGSTOP))
@@ -195,16 +200,16 @@ func TestAStoppedViewerHoldsNobodyUp(t *testing.T) {
 }
 
 func TestAttachRefuses(t *testing.T) {
-	s := newStage(t, "attach")
+	s := newStage(t)
 	terminal := s.terminal("self")
-	attach := filepath.Join(s.bin, "attach")
-	send(t, terminal, attach+" "+s.home+" "+terminal.ID)
+	attach := s.attachCommand(terminal)
+	send(t, terminal, strings.Join(attach, " "))
 	awaitScreen(t, terminal, "it cannot show itself")
-	if output, err := exec.Command(attach, s.home, terminal.ID).CombinedOutput(); err == nil || !strings.Contains(string(output), "porthole logs -f") {
+	if output, err := exec.Command(attach[0], attach[1:]...).CombinedOutput(); err == nil || !strings.Contains(string(output), "porthole logs -f") {
 		t.Errorf("without a terminal: %v, %s", err, output)
 	}
 	check(t, terminal.Close(t.Context(), ""))
-	if err := Attach(t.Context(), terminal); err == nil || !strings.Contains(err.Error(), "it was closed") {
+	if err := window.Attach(t.Context(), terminal); err == nil || !strings.Contains(err.Error(), "it was closed") {
 		t.Errorf("after the end: %v", err)
 	}
 }
