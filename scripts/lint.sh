@@ -1,5 +1,5 @@
 #!/bin/sh
-# Lints the Go code for every system, the web page and the workflows.
+# Lints the Go code for every system, its exported API, the web page and the workflows.
 set -eu
 cd "$(dirname "$0")/.."
 for system in linux windows darwin; do
@@ -7,6 +7,7 @@ for system in linux windows darwin; do
   GOOS=$system golangci-lint run ./...
 done
 go mod tidy -diff
+scripts/apidiff.sh
 npm --prefix web/page run --silent lint
 npm --prefix web/page run --silent typecheck
 actionlint

@@ -28,6 +28,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
         with:
+          fetch-depth: 0 # the tests and the linters compare with the last release
           persist-credentials: false
       - uses: actions/setup-node@v4
         with:
@@ -57,6 +58,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
         with:
+          fetch-depth: 0 # the tests and the linters compare with the last release
           persist-credentials: false
       - uses: actions/setup-go@v5
         with:

@@ -1,0 +1,31 @@
+#!/bin/sh
+# Fails if the module's exported Go API would break a program written for the commit in scripts/last-release.
+set -eu
+cd "$(dirname "$0")/.."
+release=$(cat scripts/last-release)
+module=$(go list -m)
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+trap 'exit 130' INT TERM
+
+if ! git archive -o "$work/release.tar" "$release"; then
+  echo "The last release, $release, is not in this clone. Run: git fetch --unshallow" >&2
+  exit 1
+fi
+mkdir "$work/release"
+tar -xf "$work/release.tar" -C "$work/release"
+
+GOBIN=$work go install golang.org/x/exp/cmd/apidiff@v0.0.0-20261121134650-e1094eeca1b5
+(cd "$work/release" && "$work/apidiff" -m -w "$work/release.api" "$module")
+
+# apidiff exits with 0 whatever it finds, and names each internal package that it skips.
+if ! "$work/apidiff" -m -incompatible "$work/release.api" "$module" >"$work/broken" 2>"$work/log"; then
+  cat "$work/log" >&2
+  exit 1
+fi
+if [ -s "$work/broken" ]; then
+  echo "These changes break the API of the last release, $release:" >&2
+  cat "$work/broken" >&2
+  exit 1
+fi
+echo "apidiff: the API of $release is kept"
