@@ -16,13 +16,11 @@ mkdir "$work/release"
 tar -xf "$work/release.tar" -C "$work/release"
 
 GOBIN=$work go install golang.org/x/exp/cmd/apidiff@v0.0.0-20261121134650-e1094eeca1b5
-(cd "$work/release" && "$work/apidiff" -m -w "$work/release.api" "$module")
 
-# apidiff exits with 0 whatever it finds, and names each internal package that it skips.
-if ! "$work/apidiff" -m -incompatible "$work/release.api" "$module" >"$work/broken" 2>"$work/log"; then
-  cat "$work/log" >&2
-  exit 1
-fi
+# apidiff names each internal package that it skips, and exits with 0 whatever changes it finds.
+apidiff() { "$work/apidiff" -m "$@" 2>"$work/log" || { cat "$work/log" >&2; exit 1; }; }
+(cd "$work/release" && apidiff -w "$work/release.api" "$module")
+apidiff -incompatible "$work/release.api" "$module" >"$work/broken"
 if [ -s "$work/broken" ]; then
   echo "These changes break the API of the last release, $release:" >&2
   cat "$work/broken" >&2

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/porthole-mcp/porthole/capture"
+	"github.com/porthole-mcp/porthole/platform"
 	"github.com/porthole-mcp/porthole/window"
 )
 
@@ -76,7 +77,7 @@ func (s *Service) CreateOrGet(ctx context.Context, request CreateOrGetRequest) (
 }
 
 func (s *Service) create(ctx context.Context, options capture.Options) (capture.Created, error) {
-	options.Scope, options.Desktop = s.scope, window.DesktopEnv()
+	options.Scope, options.Desktop = s.scope, platform.Desktop()
 	if options.Scope.Project != "" {
 		options.Scope.All = false // another project's terminal of that name is not the one meant
 	}

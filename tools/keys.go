@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/porthole-mcp/porthole/capture"
-	"github.com/porthole-mcp/porthole/internal/keys"
+	"github.com/porthole-mcp/porthole/tools/internal/keys"
 )
 
 const (

@@ -3,8 +3,9 @@ package tools
 import (
 	"context"
 	"slices"
-	"sync"
 	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/porthole-mcp/porthole/capture"
 )
@@ -131,20 +132,19 @@ func (s *Service) ManagerStats(ctx context.Context) (ManagerStats, error) {
 // keptLines leaves out a terminal that does not answer.
 func (s *Service) keptLines(ctx context.Context, records []capture.Record) int64 {
 	var total atomic.Int64
-	var looks sync.WaitGroup
-	slots := make(chan struct{}, listedAtATime)
+	var looks errgroup.Group
+	looks.SetLimit(listedAtATime)
 	for _, record := range records {
-		slots <- struct{}{}
-		looks.Go(func() {
-			defer func() { <-slots }()
+		looks.Go(func() error {
 			ctx, cancel := context.WithTimeout(ctx, listPatience)
 			defer cancel()
 			if transcript, _, err := s.registry.Terminal(record).Transcript(ctx, 0); err == nil {
 				total.Add(transcript.End() - transcript.First())
 			}
+			return nil
 		})
 	}
-	looks.Wait()
+	_ = looks.Wait()
 	return total.Load()
 }
 

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/porthole-mcp/porthole/internal/spinner"
+	"github.com/porthole-mcp/porthole/tools/internal/spinner"
 )
 
 const (

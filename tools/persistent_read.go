@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/porthole-mcp/porthole/capture"
-	"github.com/porthole-mcp/porthole/internal/spinner"
 	"github.com/porthole-mcp/porthole/platform"
+	"github.com/porthole-mcp/porthole/tools/internal/spinner"
 )
 
 const (

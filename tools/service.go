@@ -18,6 +18,7 @@ import (
 	"github.com/porthole-mcp/porthole/internal/settings"
 	"github.com/porthole-mcp/porthole/internal/webui"
 	"github.com/porthole-mcp/porthole/platform"
+	"github.com/porthole-mcp/porthole/tools/internal/doctor"
 	"github.com/porthole-mcp/porthole/window"
 )
 
@@ -29,7 +30,8 @@ func Init() {
 	initialized = true
 	capture.RunHolderIfAsked()
 	window.RunRelayIfAsked()
-	webui.RunIfAsked()
+	doctor.RunCreatorIfAsked()
+	webui.RunIfAsked(webui.NoPage)
 	if len(os.Args) > 1 && strings.HasPrefix(os.Args[1], platform.BackgroundFlag) {
 		fmt.Fprintf(os.Stderr, "porthole: this program cannot act as %s\n", os.Args[1])
 		os.Exit(2)
@@ -47,6 +49,7 @@ type Options struct {
 type Service struct {
 	settings settings.Settings
 	registry *capture.Registry
+	roster   *capture.Roster
 	scope    capture.Scope
 	client   string
 	places   *sync.Map // terminal id → place
@@ -73,6 +76,7 @@ func New(options Options) (*Service, error) {
 	if s.registry, err = capture.Open(config); err != nil {
 		return nil, err
 	}
+	s.roster = capture.NewRoster(s.registry)
 	s.scope = capture.CurrentScope(cmp.Or(options.Project, config.Project))
 	s.scope.All = s.scope.All || options.AllProjects
 	return s, nil

@@ -57,7 +57,7 @@ func (s *Service) OpenUI(ctx context.Context, request OpenUIRequest) (UI, error)
 		ui.Mode = "new"
 	}
 	if server.New && (request.AutoOpen == nil || *request.AutoOpen) {
-		if err := server.Browse(ctx, s.settings, ""); err != nil {
+		if err := server.Browse(ctx, s.settings, "", OpenBrowser); err != nil {
 			ui.Note = fmt.Sprintf("No browser was opened: %v.", err)
 		} else {
 			ui.AutoOpened, ui.Note = true, "The page was opened in a browser."

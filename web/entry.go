@@ -1,44 +1,38 @@
 package web
 
 import (
-	"cmp"
 	"os"
 	"strings"
 
-	"github.com/porthole-mcp/porthole/capture"
 	"github.com/porthole-mcp/porthole/internal/settings"
+	"github.com/porthole-mcp/porthole/tools"
 )
 
 // entry is one terminal in the page's list; page/src/model.ts has its twin.
 type entry struct {
-	ID           string        `json:"id"`
-	Name         string        `json:"name"`
-	Project      string        `json:"project"`
-	State        capture.State `json:"state"`
-	PID          int           `json:"pid"`
-	Shell        string        `json:"shell"`
-	Cwd          string        `json:"cwd"`
-	Command      string        `json:"command,omitempty"`
-	LastExitCode *int          `json:"lastExitCode,omitempty"`
-	ExitCode     *int          `json:"exitCode,omitempty"`
-	Ports        []int         `json:"ports,omitempty"`
-	Waiting      string        `json:"waiting,omitempty"`
-	Ask          string        `json:"ask,omitempty"`
-	Warning      string        `json:"warning,omitempty"`
+	ID           string `json:"id"`
+	Name         string `json:"name"`
+	Project      string `json:"project"`
+	State        string `json:"state"`
+	PID          int    `json:"pid"`
+	Shell        string `json:"shell"`
+	Cwd          string `json:"cwd"`
+	Command      string `json:"command,omitempty"`
+	LastExitCode *int   `json:"lastExitCode,omitempty"`
+	ExitCode     *int   `json:"exitCode,omitempty"`
+	Ports        []int  `json:"ports,omitempty"`
+	Waiting      string `json:"waiting,omitempty"`
+	Ask          string `json:"ask,omitempty"`
+	Warning      string `json:"warning,omitempty"`
 }
 
-func entryOf(s capture.Status) entry {
-	e := entry{
-		ID: s.ID, Name: s.Name, Project: s.Project, State: s.State, PID: s.PID, Shell: s.Shell,
-		Cwd: withTilde(cmp.Or(s.Cwd, s.StartDir)), ExitCode: s.ExitCode, Ports: s.Ports, Ask: s.Ask, Warning: s.Warning,
+func entriesOf(glances []tools.Glance) []entry {
+	entries := make([]entry, len(glances))
+	for i, glance := range glances {
+		glance.Cwd = withTilde(glance.Cwd)
+		entries[i] = entry(glance)
 	}
-	if s.Last != nil {
-		e.LastExitCode = s.Last.ExitCode
-	}
-	if s.State == capture.Running {
-		e.Command, e.Waiting = capture.Abbreviate(commandOf(s)), waitingOf(s)
-	}
-	return e
+	return entries
 }
 
 func withTilde(dir string) string {
@@ -47,29 +41,4 @@ func withTilde(dir string) string {
 		return "~" + rest
 	}
 	return dir
-}
-
-func commandOf(s capture.Status) string {
-	switch {
-	case s.Current != nil && s.Current.Text != "":
-		return s.Current.Text
-	case s.Probe != nil && !s.Probe.IsShell && s.Phase != capture.PhasePrompt:
-		return s.Probe.Command
-	}
-	return ""
-}
-
-func waitingOf(s capture.Status) string {
-	switch capture.Waiting(s) {
-	case capture.WaitSecret:
-		return "secret"
-	case capture.WaitAnswer:
-		return "answer"
-	case capture.WaitCommand:
-		// A shell without integration, at its own prompt, is idle like any other.
-		if s.Current != nil || !s.Probe.IsShell {
-			return "program"
-		}
-	}
-	return ""
 }

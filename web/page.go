@@ -4,16 +4,15 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"io"
 	"net/http"
-	"slices"
 
 	"github.com/coder/websocket"
 	"github.com/coder/websocket/wsjson"
 	"github.com/gorilla/mux"
 
-	"github.com/porthole-mcp/porthole/capture"
 	"github.com/porthole-mcp/porthole/internal/access"
-	"github.com/porthole-mcp/porthole/window"
+	"github.com/porthole-mcp/porthole/tools"
 )
 
 // sessionPath and the other routes under /api/page belong to the page alone, and may change with it.
@@ -21,10 +20,8 @@ const sessionPath = "/api/page/session"
 
 // page serves what the web page needs beyond REST.
 type page struct {
-	keys          access.Keys
-	registry      *capture.Registry
-	roster        *roster
-	windowProgram string
+	keys    access.Keys
+	service *tools.Service // in no project
 }
 
 func (p *page) mount(router *mux.Router) {
@@ -41,17 +38,10 @@ func (p *page) mount(router *mux.Router) {
 
 // kill also takes an ended terminal off the list.
 func (p *page) kill(w http.ResponseWriter, r *http.Request) {
-	terminal, err := p.find(mux.Vars(r)["id"])
-	if err == nil {
-		err = terminal.Close(r.Context(), "")
-	}
-	if _, closed := errors.AsType[*capture.EndedError](err); err != nil && !closed {
+	err := p.service.Close(r.Context(), tools.CloseRequest{SessionID: mux.Vars(r)["id"]})
+	if err != nil && !errors.Is(err, tools.ErrEnded) {
 		failPage(w, err)
 	}
-}
-
-func (p *page) find(ref string) (*capture.Terminal, error) {
-	return p.registry.Find(ref, capture.Scope{All: true})
 }
 
 func (p *page) exchangeTicket(w http.ResponseWriter, r *http.Request) {
@@ -75,67 +65,56 @@ func (p *page) create(w http.ResponseWriter, r *http.Request) {
 	if body.Cwd == "" {
 		body.Cwd = "~"
 	}
-	options := capture.Options{Name: body.Name, Dir: body.Cwd, Shell: body.Shell, Desktop: window.DesktopEnv()}
-	if created, err := p.registry.Create(r.Context(), options); err != nil {
+	request := tools.CreateOrGetRequest{Name: body.Name, WorkingDir: body.Cwd, Shell: body.Shell, NoWindow: true}
+	if session, err := p.service.CreateOrGet(r.Context(), request); err != nil {
 		failPage(w, err)
 	} else {
-		answerPage(w, map[string]string{"id": created.ID})
+		answerPage(w, map[string]string{"id": session.SessionID})
 	}
 }
 
 func (p *page) openWindow(w http.ResponseWriter, r *http.Request) {
-	terminal, err := p.find(mux.Vars(r)["id"])
-	if err != nil {
+	shown, err := p.service.OpenWindow(r.Context(), mux.Vars(r)["id"], false)
+	if err != nil && !errors.Is(err, tools.ErrEnded) {
 		failPage(w, err)
 		return
 	}
-	result := window.Open(r.Context(), p.registry.Home(), terminal, p.windowProgram, false)
-	answerPage(w, map[string]string{"window": result.State, "reason": result.Reason})
+	answerPage(w, map[string]string{"window": shown.Window, "reason": shown.Detail})
 }
 
 func (p *page) serveList(ctx context.Context, conn *websocket.Conn, _ *http.Request) {
 	ctx = ignoreInput(ctx, conn)
-	p.eachListing(ctx, func(l listing) error {
-		open := slices.DeleteFunc(slices.Clone(l.entries), func(e entry) bool { return e.State == capture.Closed || e.State == capture.Expired })
-		return wsjson.Write(ctx, conn, map[string]any{"terminals": open, "error": l.problem})
-	})
-}
-
-// eachListing calls use with the terminals now and at each change, until it fails or ctx ends.
-func (p *page) eachListing(ctx context.Context, use func(listing) error) {
-	updates, leave := p.roster.subscribe()
-	defer leave()
-	for {
-		select {
-		case <-ctx.Done():
+	for glances, err := range p.service.Watch(ctx) {
+		problem := ""
+		if err != nil {
+			problem = err.Error()
+		}
+		if wsjson.Write(ctx, conn, map[string]any{"terminals": entriesOf(glances), "error": problem}) != nil {
 			return
-		case l := <-updates:
-			if use(l) != nil {
-				return
-			}
 		}
 	}
 }
 
 func (p *page) serveLog(w http.ResponseWriter, r *http.Request) {
-	terminal, err := p.find(mux.Vars(r)["id"])
-	if err != nil {
-		failPage(w, err)
-		return
-	}
-	transcript, _, err := terminal.Transcript(r.Context(), 0)
-	if err != nil {
-		failPage(w, err)
-		return
-	}
 	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
-	err = transcript.Blocks(0, func(_ int64, block []byte) bool {
-		_, err := w.Write(block)
-		return err == nil
-	})
-	if err != nil {
+	body := &trackedWriter{Writer: w}
+	err := p.service.Logs(r.Context(), tools.LogsRequest{SessionID: mux.Vars(r)["id"]}, body)
+	if err != nil && body.begun {
 		panic(http.ErrAbortHandler) // so that part of a log does not pass for all of it
+	} else if err != nil {
+		failPage(w, err)
 	}
+}
+
+// trackedWriter tells whether it is too late to answer with an error.
+type trackedWriter struct {
+	io.Writer
+	begun bool
+}
+
+func (t *trackedWriter) Write(data []byte) (int, error) {
+	t.begun = true
+	return t.Writer.Write(data)
 }
 
 func readPageBody(w http.ResponseWriter, r *http.Request, body any) bool {
@@ -154,7 +133,7 @@ func answerPage(w http.ResponseWriter, body any) {
 
 func failPage(w http.ResponseWriter, err error) {
 	status := http.StatusBadRequest
-	if _, unknown := errors.AsType[*capture.NotFoundError](err); unknown {
+	if errors.Is(err, tools.ErrNotFound) {
 		status = http.StatusNotFound
 	} else if errors.Is(err, access.ErrBadTicket) {
 		status = http.StatusUnauthorized

@@ -73,9 +73,9 @@ func (s site) dial(path string) *websocket.Conn {
 }
 
 // eventsUntil returns the kinds of a terminal's events, with a run of output as one, and that output.
-func (s site) eventsUntil(conn *websocket.Conn, t *capture.Terminal, done func(e event, output string) bool) (kinds, output string) {
+func (s site) eventsUntil(conn *websocket.Conn, t *capture.Terminal, done func(e tools.Event, output string) bool) (kinds, output string) {
 	for {
-		var e event
+		var e tools.Event
 		if err := wsjson.Read(s.ctx, conn, &e); err != nil {
 			s.Fatalf("after %q and %q: %v", kinds, output, err)
 		}
@@ -110,14 +110,14 @@ func TestEventsAreRawAndWholeAndNotReplayed(t *testing.T) {
 	conn := s.dial("/any/path")
 	s.check(conn.Write(s.ctx, websocket.MessageText, []byte("ignored")))
 	s.typeIn(terminal, "\r")
-	_, first := s.eventsUntil(conn, terminal, func(event, string) bool { return true })
+	_, first := s.eventsUntil(conn, terminal, func(tools.Event, string) bool { return true })
 	s.typeIn(terminal, "\r")
-	_, rest := s.eventsUntil(conn, terminal, func(_ event, output string) bool { return strings.HasSuffix(output, "!") })
+	_, rest := s.eventsUntil(conn, terminal, func(_ tools.Event, output string) bool { return strings.HasSuffix(output, "!") })
 	if first+rest != "\x1b[31m世!" {
 		t.Errorf("output: %q, then %q", first, rest)
 	}
 	s.check(terminal.Close(s.ctx, ""))
-	if kinds, output := s.eventsUntil(conn, terminal, func(e event, _ string) bool { return e.Type == "terminal_killed" }); kinds != "exit terminal_killed" {
+	if kinds, output := s.eventsUntil(conn, terminal, func(e tools.Event, _ string) bool { return e.Type == "terminal_killed" }); kinds != "exit terminal_killed" {
 		t.Errorf("at the end: %s, %q", kinds, output)
 	}
 }
@@ -125,12 +125,12 @@ func TestEventsAreRawAndWholeAndNotReplayed(t *testing.T) {
 func TestEventsKeepTheLastWordsOfATerminal(t *testing.T) {
 	s := startSite(t)
 	conn := s.dial("/")
-	exit := func(e event, _ string) bool { return e.Type == "exit" }
+	exit := func(e tools.Event, _ string) bool { return e.Type == "exit" }
 	if kinds, output := s.eventsUntil(conn, s.run("echo brief"), exit); kinds != "terminal_created output exit" || output != "brief\r\n" {
 		t.Errorf("a brief terminal: %s, %q", kinds, output)
 	}
 	terminal := s.run("stty -echo; printf 'name: '; read a; echo bye")
-	s.eventsUntil(conn, terminal, func(_ event, output string) bool { return output == "name: " })
+	s.eventsUntil(conn, terminal, func(_ tools.Event, output string) bool { return output == "name: " })
 	s.typeIn(terminal, "\r")
 	if _, output := s.eventsUntil(conn, terminal, exit); output != "bye\r\n" {
 		t.Errorf("last words: %q", output)
@@ -161,6 +161,7 @@ func TestTabThatDrawsNothingGetsLittleAndCtrlCSkipsTheBacklog(t *testing.T) {
 	s.awaitPrinted(terminal, "stopped")
 	s.check(wsjson.Write(s.ctx, conn, viewMessage{Type: "ack", Bytes: undrawnLimit}))
 	for !strings.Contains(read(), `"start"`) {
+		const frameLimit = 16 << 10 // of a tools.Frame
 		if received > undrawnLimit+2*frameLimit {
 			t.Fatalf("got %d bytes of the backlog", received)
 		}
@@ -174,7 +175,7 @@ func TestListShowsALostTerminalUntilItIsClosed(t *testing.T) {
 		for {
 			var list struct{ Terminals []entry }
 			s.check(wsjson.Read(s.ctx, conn, &list))
-			if len(list.Terminals) == 0 && want == "" || len(list.Terminals) == 1 && list.Terminals[0].State == want {
+			if len(list.Terminals) == 0 && want == "" || len(list.Terminals) == 1 && list.Terminals[0].State == string(want) {
 				return
 			}
 		}

@@ -40,7 +40,12 @@ func socketHandler(serve func(ctx context.Context, conn *websocket.Conn, r *http
 
 // keepAlive notices a tab on a laptop that was shut, which would else count as a visitor for ever.
 func keepAlive(ctx context.Context, conn *websocket.Conn) {
-	for sleep(ctx, pingEvery); ctx.Err() == nil; sleep(ctx, pingEvery) {
+	for {
+		select {
+		case <-time.After(pingEvery):
+		case <-ctx.Done():
+			return
+		}
 		limited, cancel := context.WithTimeout(ctx, stallLimit)
 		err := conn.Ping(limited)
 		cancel()

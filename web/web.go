@@ -8,7 +8,6 @@ import (
 
 	"github.com/gorilla/mux"
 
-	"github.com/porthole-mcp/porthole/capture"
 	"github.com/porthole-mcp/porthole/internal/access"
 	"github.com/porthole-mcp/porthole/internal/settings"
 	"github.com/porthole-mcp/porthole/internal/webui"
@@ -18,13 +17,14 @@ import (
 // Init is [tools.Init] for a program that can also be its own page server, which
 // [tools.Service.OpenUI] starts in the background. Call it first in main.
 func Init() {
-	webui.NewHandler = func() (http.Handler, error) {
+	webui.RunIfAsked(func() (http.Handler, error) {
+		tools.Init()
 		service, err := tools.New(tools.Options{AllProjects: true})
 		if err != nil {
 			return nil, err
 		}
 		return NewHandler(service)
-	}
+	})
 	tools.Init()
 }
 
@@ -40,15 +40,11 @@ func NewHandler(service *tools.Service) (http.Handler, error) {
 	if err != nil {
 		return nil, err
 	}
-	registry, err := capture.Open(config)
-	if err != nil {
-		return nil, err
-	}
 	files, err := embeddedAssets()
 	if err != nil {
 		return nil, err
 	}
-	p := &page{keys: guard.Keys, registry: registry, roster: &roster{registry: registry}, windowProgram: config.Terminal}
+	p := &page{keys: guard.Keys, service: service.WithoutProject()}
 
 	private := mux.NewRouter()
 	p.mount(private)

@@ -34,8 +34,6 @@ func Platform() string {
 	return onLinux
 }
 
-// DesktopEnv returns the variables of the user's desktop session, which MCP clients drop.
-func DesktopEnv() platform.Env { return platform.Desktop() }
 
 // A desktop is where windows open. Its system is a value so that each one's logic runs everywhere.
 type desktop struct {
@@ -47,7 +45,7 @@ func currentDesktop() desktop {
 	// A window outlives its creator and may open tabs, so it gets nothing that is the creator's alone.
 	env := platform.Env(os.Environ()).Without(capture.SessionVariable, "PORTHOLE_TOKEN",
 		"GNOME_TERMINAL_SCREEN", "GNOME_TERMINAL_SERVICE", "DESKTOP_STARTUP_ID", "XDG_ACTIVATION_TOKEN", "TMUX", "STY")
-	for _, entry := range DesktopEnv() {
+	for _, entry := range platform.Desktop() {
 		name, value, _ := strings.Cut(entry, "=")
 		env = env.WithDefault(name, value)
 	}

@@ -7,15 +7,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/porthole-mcp/porthole/internal/doctor"
+	"github.com/porthole-mcp/porthole/tools"
 )
 
 func init() { addCommand(doctorCommand) }
 
 func doctorCommand() *cobra.Command {
-	const probeFlag = "create-probe"
-	var probe bool
-	command := &cobra.Command{
+	return &cobra.Command{
 		Use:   "doctor",
 		Short: "Check that Porthole works on this machine",
 		Long: "Doctor checks the variables, the state folder and each MCP client's entry, and tries a terminal:\n" +
@@ -24,16 +22,10 @@ func doctorCommand() *cobra.Command {
 		RunE: func(command *cobra.Command, _ []string) error {
 			ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt)
 			defer stop()
-			if probe {
-				return doctor.CreateProbe(ctx, command.InOrStdin(), command.OutOrStdout())
-			}
-			if failures := doctor.Run(ctx, command.OutOrStdout(), []string{"doctor", "--" + probeFlag}); failures > 0 {
+			if failures := tools.Doctor(ctx, command.OutOrStdout()); failures > 0 {
 				return fmt.Errorf("%d of the checks failed", failures)
 			}
 			return nil
 		},
 	}
-	command.Flags().BoolVar(&probe, probeFlag, false, "")
-	_ = command.Flags().MarkHidden(probeFlag)
-	return command
 }

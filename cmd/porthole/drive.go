@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/porthole-mcp/porthole/capture"
 	"github.com/porthole-mcp/porthole/tools"
 )
 
@@ -49,7 +48,7 @@ func textOf(words []string) (string, error) {
 	if len(words) != 1 || words[0] != "-" {
 		return strings.Join(words, " "), nil
 	}
-	text, err := io.ReadAll(io.LimitReader(os.Stdin, capture.MaxInput+1))
+	text, err := io.ReadAll(io.LimitReader(os.Stdin, tools.MaxInput+1))
 	return string(text), err
 }
 

@@ -4,13 +4,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/porthole-mcp/porthole/capture"
-	"github.com/porthole-mcp/porthole/internal/settings"
 	"github.com/porthole-mcp/porthole/internal/version"
 	"github.com/porthole-mcp/porthole/tools"
 )
@@ -68,10 +67,12 @@ func takes(least, most int) cobra.PositionalArgs {
 	}
 }
 
-// withService runs a command with the person's view of the terminals, which spans all projects.
+// personsService has the person's view of the terminals, which spans all projects.
+func personsService() (*tools.Service, error) { return tools.New(tools.Options{AllProjects: true}) }
+
 func withService(run func(cmd *cobra.Command, service *tools.Service, args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
-		service, err := tools.New(tools.Options{AllProjects: true})
+		service, err := personsService()
 		if err != nil {
 			return err
 		}
@@ -79,38 +80,13 @@ func withService(run func(cmd *cobra.Command, service *tools.Service, args []str
 	}
 }
 
-func openRegistry() (*capture.Registry, settings.Settings, error) {
-	config, err := settings.Load()
-	if err != nil {
-		return nil, config, err
-	}
-	registry, err := capture.Open(config)
-	return registry, config, err
-}
-
-// findTerminal is for the commands that stream, which no tool does.
-func findTerminal(ref string) (*capture.Terminal, settings.Settings, error) {
-	registry, config, err := openRegistry()
-	if err != nil {
-		return nil, config, err
-	}
-	scope := capture.CurrentScope(config.Project)
-	scope.All = true
-	terminal, err := registry.Find(ref, scope)
-	return terminal, config, err
-}
-
-func completeName(cmd *cobra.Command, args []string, prefix string) (names []string, directive cobra.ShellCompDirective) {
-	registry, _, err := openRegistry()
+func completeName(cmd *cobra.Command, args []string, prefix string) ([]string, cobra.ShellCompDirective) {
+	service, err := personsService()
 	if err != nil || len(args) > 0 && cmd.Name() != "kill" {
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}
-	records, _ := registry.List()
-	for _, record := range records {
-		if record.State != capture.Closed && strings.HasPrefix(record.Name, prefix) {
-			names = append(names, record.Name)
-		}
-	}
+	names, _ := service.Names()
+	names = slices.DeleteFunc(names, func(name string) bool { return !strings.HasPrefix(name, prefix) })
 	return names, cobra.ShellCompDirectiveNoFileComp
 }
 

@@ -5,13 +5,11 @@ import (
 	"fmt"
 	"os"
 	"strings"
-	"sync"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
 
-	"github.com/porthole-mcp/porthole/capture"
 	"github.com/porthole-mcp/porthole/tools"
-	"github.com/porthole-mcp/porthole/window"
 )
 
 func init() {
@@ -68,13 +66,9 @@ func note(text string) {
 func attachCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "attach NAME", Short: "Watch and type in a terminal from this one (Ctrl+] detaches)", Args: takes(1, 1), ValidArgsFunction: completeName,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			terminal, _, err := findTerminal(args[0])
-			if err != nil {
-				return err
-			}
-			return window.Attach(cmd.Context(), terminal)
-		},
+		RunE: withService(func(cmd *cobra.Command, service *tools.Service, args []string) error {
+			return service.Attach(cmd.Context(), args[0])
+		}),
 	}
 }
 
@@ -82,22 +76,21 @@ func openCommand() *cobra.Command {
 	var another bool
 	cmd := &cobra.Command{
 		Use: "open NAME", Short: "Open a window on a terminal", Args: takes(1, 1), ValidArgsFunction: completeName,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			terminal, config, err := findTerminal(args[0])
+		RunE: withService(func(cmd *cobra.Command, service *tools.Service, args []string) error {
+			id, err := service.Resolve(args[0])
 			if err != nil {
 				return err
 			}
-			if record, err := terminal.Record(); err == nil && record.State != capture.Running {
-				return &capture.EndedError{Record: record}
-			}
-			switch result := window.Open(cmd.Context(), config.Home, terminal, config.Terminal, another); result.State {
-			case "none":
-				return fmt.Errorf("%s To watch it here, run: porthole attach %s", result.Reason, terminal.ID)
-			case "already_open":
+			switch shown, err := service.OpenWindow(cmd.Context(), id, another); {
+			case err != nil:
+				return err
+			case shown.Window == "none":
+				return fmt.Errorf("%s To watch it here, run: porthole attach %s", shown.Detail, id)
+			case shown.Window == "already_open":
 				fmt.Println("It has a window already; --another opens one more.")
 			}
 			return nil
-		},
+		}),
 	}
 	cmd.Flags().BoolVar(&another, "another", false, "open one even if it has a window")
 	return cmd
@@ -121,20 +114,19 @@ func killCommand() *cobra.Command {
 					names = append(names, info.SessionID)
 				}
 			}
-			errs := make([]error, len(names))
-			slots := make(chan struct{}, 64)
-			var closing sync.WaitGroup
+			errs := make([]error, len(names)) // the group would keep only the first
+			var closing errgroup.Group
+			closing.SetLimit(64)
 			for i, name := range names {
-				slots <- struct{}{}
-				closing.Go(func() {
-					errs[i] = service.Close(cmd.Context(), tools.CloseRequest{SessionID: name, Signal: signal})
-					if _, gone := errors.AsType[*capture.EndedError](errs[i]); gone && all {
-						errs[i] = nil
+				closing.Go(func() error {
+					err := service.Close(cmd.Context(), tools.CloseRequest{SessionID: name, Signal: signal})
+					if !all || !errors.Is(err, tools.ErrEnded) {
+						errs[i] = err
 					}
-					<-slots
+					return nil
 				})
 			}
-			closing.Wait()
+			_ = closing.Wait()
 			return errors.Join(errs...)
 		}),
 	}

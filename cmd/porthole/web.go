@@ -65,11 +65,13 @@ The page's server runs in the background, and leaves after an hour without a vis
 func openPage(ctx context.Context, config settings.Settings, names []string, wish webui.Wish, browse bool) error {
 	id := ""
 	if len(names) > 0 {
-		terminal, _, err := findTerminal(names[0])
+		service, err := personsService()
+		if err == nil {
+			id, err = service.Resolve(names[0])
+		}
 		if err != nil {
 			return err
 		}
-		id = terminal.ID
 	}
 	server, err := webui.Ensure(ctx, config, wish)
 	if err != nil {
@@ -88,7 +90,7 @@ func openPage(ctx context.Context, config settings.Settings, names []string, wis
 }
 
 func browsePage(ctx context.Context, config settings.Settings, address webui.Address, id string) {
-	if err := address.Browse(ctx, config, id); err != nil {
+	if err := address.Browse(ctx, config, id, tools.OpenBrowser); err != nil {
 		tell(err.Error())
 	}
 }

@@ -11,7 +11,6 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/porthole-mcp/porthole/capture"
 	"github.com/porthole-mcp/porthole/internal/testkit"
 )
 

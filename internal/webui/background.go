@@ -14,7 +14,6 @@ import (
 
 	"github.com/porthole-mcp/porthole/internal/settings"
 	"github.com/porthole-mcp/porthole/platform"
-	"github.com/porthole-mcp/porthole/window"
 )
 
 const (
@@ -25,12 +24,10 @@ const (
 	idleLimit    = time.Hour
 )
 
-// NewHandler makes the handler of a background server. Package web sets it, as this one cannot import
-// that; while it is nil, this program cannot serve the page.
-var NewHandler func() (http.Handler, error)
-
-// ErrNoPage means that this program cannot start a page server.
-var ErrNoPage = errors.New("this program does not include the web page: call web.Init in place of tools.Init at the top of main, or run `porthole web` first")
+// NoPage is the handler's constructor in a program that cannot serve the page.
+func NoPage() (http.Handler, error) {
+	return nil, errors.New("this program does not include the web page: call web.Init in place of tools.Init at the top of main, or run `porthole web` first")
+}
 
 // Wish says where a new server should listen.
 type Wish struct {
@@ -77,9 +74,6 @@ func Ensure(ctx context.Context, s settings.Settings, wish Wish) (Found, error) 
 
 // start cannot be cancelled: the next caller would not find a server that is half started.
 func start(s settings.Settings, wish Wish) (Address, error) {
-	if NewHandler == nil {
-		return Address{}, ErrNoPage
-	}
 	channel, _, err := platform.Detach(s.Home, flag, backgroundEnv(s))
 	if err != nil {
 		return Address{}, err
@@ -102,7 +96,7 @@ func start(s settings.Settings, wish Wish) (Address, error) {
 // backgroundEnv suits a server that runs elsewhere, for every project and beyond its creator's life.
 func backgroundEnv(s settings.Settings) platform.Env {
 	env := platform.Env(os.Environ()).Without("PORTHOLE_PROJECT", "PORTHOLE_PERSIST", "PORTHOLE_TOOLS").With("PORTHOLE_HOME", s.Home)
-	env = env.WithDefaults(window.DesktopEnv()) // once detached, it has no ancestors to find the desktop by
+	env = env.WithDefaults(platform.Desktop()) // once detached, it has no ancestors to find the desktop by
 	for name, path := range map[string]string{"PORTHOLE_TLS_CERT": s.TLSCert, "PORTHOLE_TLS_KEY": s.TLSKey} {
 		if absolute, err := filepath.Abs(settings.ExpandHome(path)); err == nil && path != "" {
 			env = env.With(name, absolute)
@@ -112,28 +106,30 @@ func backgroundEnv(s settings.Settings) platform.Env {
 }
 
 // RunIfAsked turns the process into a page server if it was started as one, and then never returns.
-func RunIfAsked() {
-	if len(os.Args) < 2 || os.Args[1] != flag || NewHandler == nil {
+// It takes its flag off the command line first, so that a call of it within newHandler returns.
+func RunIfAsked(newHandler func() (http.Handler, error)) {
+	if len(os.Args) < 2 || os.Args[1] != flag {
 		return
 	}
-	if err := runInBackground(); err != nil {
+	if err := runInBackground(newHandler); err != nil {
 		fmt.Fprintln(os.Stderr, "porthole:", err)
 		os.Exit(1)
 	}
 	os.Exit(0)
 }
 
-func runInBackground() error {
+func runInBackground(newHandler func() (http.Handler, error)) error {
 	creator, err := platform.Creator()
 	if err != nil {
 		return err
 	}
+	os.Args = os.Args[:1]
 	var wish Wish
 	if err := json.NewDecoder(creator).Decode(&wish); err != nil {
 		return err
 	}
 	_ = os.Chdir(settings.UserHome()) // where terminals start that name no directory
-	server, handler, err := prepare(wish)
+	server, handler, err := prepare(wish, newHandler)
 	if err != nil {
 		_ = json.NewEncoder(creator).Encode(startReply{Error: err.Error()})
 		return err
@@ -143,9 +139,9 @@ func runInBackground() error {
 	return server.Serve(context.Background(), handler, idleLimit)
 }
 
-func prepare(wish Wish) (*Server, http.Handler, error) {
+func prepare(wish Wish, newHandler func() (http.Handler, error)) (*Server, http.Handler, error) {
 	s, _ := settings.Load() // the creator has reported any bad variable
-	handler, err := NewHandler()
+	handler, err := newHandler()
 	if err != nil {
 		return nil, nil, err
 	}

@@ -7,7 +7,6 @@ import (
 
 	"github.com/porthole-mcp/porthole/internal/access"
 	"github.com/porthole-mcp/porthole/internal/settings"
-	"github.com/porthole-mcp/porthole/window"
 )
 
 // Link returns an address that lets a person in to one terminal's page, or to the list for "".
@@ -16,13 +15,13 @@ func (a Address) Link(s settings.Settings, terminalID string) (string, error) {
 	return a.link(terminalID, ticket), err
 }
 
-// Browse opens that page in a browser.
-func (a Address) Browse(ctx context.Context, s settings.Settings, terminalID string) error {
+// Browse has openBrowser show that page, with a ticket that works once.
+func (a Address) Browse(ctx context.Context, s settings.Settings, terminalID string, openBrowser func(ctx context.Context, url string) error) error {
 	ticket, err := access.NewKeys(s).OneTimeTicket()
 	if err != nil {
 		return err
 	}
-	return window.OpenBrowser(ctx, a.link(terminalID, ticket))
+	return openBrowser(ctx, a.link(terminalID, ticket))
 }
 
 // link has the ticket in the fragment, which no request carries.

@@ -26,11 +26,18 @@ import (
 	"github.com/porthole-mcp/porthole/platform"
 )
 
+const withoutPage = "TEST_WITHOUT_PAGE"
+
 var tellPID = http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, os.Getpid()) })
 
 func TestMain(m *testing.M) {
-	NewHandler = func() (http.Handler, error) { return tellPID, nil }
-	RunIfAsked()
+	RunIfAsked(func() (http.Handler, error) {
+		RunIfAsked(NoPage) // as tools.Init does within web.Init
+		if os.Getenv(withoutPage) != "" {
+			return NoPage()
+		}
+		return tellPID, nil
+	})
 	os.Exit(m.Run())
 }
 
@@ -128,10 +135,13 @@ func TestPortThatIsBusyOnEitherLoopbackAddressIsPassedOver(t *testing.T) {
 }
 
 func TestProgramWithoutThePageStartsNothing(t *testing.T) {
-	defer func(saved func() (http.Handler, error)) { NewHandler = saved }(NewHandler)
-	NewHandler = nil
-	if _, err := Ensure(t.Context(), private(t), Wish{}); !errors.Is(err, ErrNoPage) {
+	t.Setenv(withoutPage, "1")
+	s := private(t)
+	if _, err := Ensure(t.Context(), s, Wish{}); err == nil || !strings.Contains(err.Error(), "call web.Init") {
 		t.Error(err)
+	}
+	if address, found := Find(t.Context(), s.Home, 0); found {
+		t.Errorf("a server runs at %s", address.URL)
 	}
 }
 

@@ -43,14 +43,13 @@ func (r *report) fail(check, finding, advice string) {
 	r.print("FAIL", check, finding, advice)
 }
 
-// Run makes every check and returns how many failed. creator is the arguments with which this
-// program calls CreateProbe.
-func Run(ctx context.Context, out io.Writer, creator []string) (failures int) {
+// Run makes every check and returns how many failed.
+func Run(ctx context.Context, out io.Writer) (failures int) {
 	r := &report{out: out}
 	s := r.checkVariables()
 	if registry := r.checkAccess(s); registry != nil {
 		r.checkRunning(ctx, registry)
-		r.checkNewTerminal(ctx, registry, s, creator)
+		r.checkNewTerminal(ctx, registry, s)
 	}
 	r.checkClients(ctx)
 	return r.failures

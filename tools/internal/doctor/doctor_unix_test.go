@@ -3,7 +3,6 @@
 package doctor
 
 import (
-	"context"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -19,10 +18,7 @@ import (
 func TestMain(m *testing.M) {
 	capture.RunHolderIfAsked()
 	window.RunRelayIfAsked()
-	if len(os.Args) == 2 && os.Args[1] == "create-probe" {
-		_ = CreateProbe(context.Background(), os.Stdin, os.Stdout)
-		return
-	}
+	RunCreatorIfAsked()
 	os.Exit(m.Run())
 }
 
@@ -42,7 +38,7 @@ func machine(t *testing.T) (home string) {
 func expect(t *testing.T, failures int, lines ...string) {
 	t.Helper()
 	var out strings.Builder
-	if got := Run(t.Context(), &out, []string{"create-probe"}); got != failures {
+	if got := Run(t.Context(), &out); got != failures {
 		t.Errorf("%d failures, want %d:\n%s", got, failures, &out)
 	}
 	for _, line := range lines {

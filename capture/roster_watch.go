@@ -1,4 +1,4 @@
-package web
+package capture
 
 import (
 	"context"
@@ -8,7 +8,7 @@ import (
 
 	"github.com/fsnotify/fsnotify"
 
-	"github.com/porthole-mcp/porthole/capture"
+	"github.com/porthole-mcp/porthole/capture/activity"
 )
 
 const (
@@ -23,20 +23,20 @@ const (
 	scanGap     = 20 * time.Millisecond
 )
 
-// watcher turns changes in the registry's folder and in each running terminal into listings.
-type watcher struct {
-	registry *capture.Registry
+// rosterWatcher turns changes in the registry's folder and in each running terminal into listings.
+type rosterWatcher struct {
+	registry *Registry
 	files    *fsnotify.Watcher // nil if the system has none to spare
 	blind    bool
 
-	records  []capture.Record
-	problem  string
-	running  map[string]capture.Status // of those that are followed
-	statuses chan capture.Status
+	records  []Record
+	err      error
+	running  map[string]Status // of those that are followed
+	statuses chan Status
 }
 
-func watchRegistry(ctx context.Context, registry *capture.Registry, publish func(listing)) {
-	w := &watcher{registry: registry, running: map[string]capture.Status{}, statuses: make(chan capture.Status)}
+func watchRegistry(ctx context.Context, registry *Registry, publish func(listing)) {
+	w := &rosterWatcher{registry: registry, running: map[string]Status{}, statuses: make(chan Status)}
 	var changes <-chan fsnotify.Event
 	var failures <-chan error
 	if files, err := fsnotify.NewWatcher(); err == nil {
@@ -64,7 +64,7 @@ func watchRegistry(ctx context.Context, registry *capture.Registry, publish func
 			scanDue = false
 			publish(w.listing())
 		case status := <-w.statuses:
-			if w.running[status.ID] = status; status.State == capture.Running {
+			if w.running[status.ID] = status; status.State == Running {
 				publish(w.listing())
 			} else {
 				delete(w.running, status.ID)
@@ -75,18 +75,18 @@ func watchRegistry(ctx context.Context, registry *capture.Registry, publish func
 }
 
 // scan reads the registry, follows the terminals that are new, and returns when to scan again.
-func (w *watcher) scan(ctx context.Context) time.Duration {
+func (w *rosterWatcher) scan(ctx context.Context) time.Duration {
 	w.watchFolders()
 	records, err := w.registry.List()
 	if err != nil {
-		w.problem = err.Error()
+		w.err = err
 		return scanBlind
 	}
-	w.records, w.problem = records, ""
+	w.records, w.err = records, nil
 	for _, record := range records {
-		if _, followed := w.running[record.ID]; record.State == capture.Running && !followed {
-			w.running[record.ID] = capture.Status{Record: record}
-			go follow(ctx, w.registry.Terminal(record), w.statuses)
+		if _, followed := w.running[record.ID]; record.State == Running && !followed {
+			w.running[record.ID] = Status{Record: record}
+			go followStatus(ctx, w.registry.Terminal(record), w.statuses)
 			if w.files != nil {
 				_ = w.files.Remove(filepath.Join(w.registry.Dir(), record.ID))
 			}
@@ -100,7 +100,7 @@ func (w *watcher) scan(ctx context.Context) time.Duration {
 
 // watchFolders watches the registry and the terminals that have no holder to ask: a new one's record
 // comes after its folder, and an ended one's changes when it is closed.
-func (w *watcher) watchFolders() {
+func (w *rosterWatcher) watchFolders() {
 	dir := w.registry.Dir()
 	if w.blind = w.files == nil || w.files.Add(dir) != nil; w.blind {
 		return
@@ -113,54 +113,54 @@ func (w *watcher) watchFolders() {
 	}
 }
 
-func (w *watcher) listing() listing {
-	l := listing{entries: make([]entry, 0, len(w.records)), problem: w.problem}
+func (w *rosterWatcher) listing() listing {
+	l := listing{statuses: make([]Status, 0, len(w.records)), err: w.err}
 	for _, record := range w.records {
 		status, followed := w.running[record.ID]
-		if !followed || record.State != capture.Running {
-			status = capture.Status{Record: record}
+		if !followed || record.State != Running {
+			status = Status{Record: record}
 		}
-		l.entries = append(l.entries, entryOf(status))
+		l.statuses = append(l.statuses, status)
 	}
 	return l
 }
 
-// follow reports a terminal's status as it changes. Its last report is one that is not Running.
-func follow(ctx context.Context, terminal *capture.Terminal, statuses chan<- capture.Status) {
+// followStatus reports a terminal's status as it changes. Its last report is one that is not Running.
+func followStatus(ctx context.Context, terminal *Terminal, statuses chan<- Status) {
 	for {
 		status, err := terminal.Probe(ctx, true)
 		if err != nil {
-			sleep(ctx, scanBlind) // the scan that follows tries again
-			status = capture.Status{Record: capture.Record{ID: terminal.ID}}
+			pause(ctx, scanBlind) // the scan that follows tries again
+			status = Status{Record: Record{ID: terminal.ID}}
 		}
 		select {
 		case statuses <- status:
 		case <-ctx.Done():
 			return
 		}
-		if status.State != capture.Running {
+		if status.State != Running {
 			return
 		}
-		sleep(ctx, probeGap)
+		pause(ctx, probeGap)
 		awaitChange(ctx, terminal, status)
 	}
 }
 
 // awaitChange returns when another probe is due. That probe also meets any error that this does.
-func awaitChange(ctx context.Context, terminal *capture.Terminal, seen capture.Status) {
-	if seen.QuietMS < capture.QuietAtMost.Milliseconds() {
+func awaitChange(ctx context.Context, terminal *Terminal, seen Status) {
+	if seen.QuietMS < activity.QuietAtMost.Milliseconds() {
 		// Output is flowing or has only just stopped: more of it says nothing new.
-		_, _ = terminal.Watch(ctx, seen, false, capture.QuietAtMost/2)
+		_, _ = terminal.Watch(ctx, seen, false, activity.QuietAtMost/2)
 		return
 	}
 	patience := probeWhileRunning
-	if seen.Phase == capture.PhasePrompt {
+	if seen.Phase == PhasePrompt {
 		patience = probeAtPrompt
 	}
 	_, _ = terminal.Watch(ctx, seen, true, patience)
 }
 
-func sleep(ctx context.Context, d time.Duration) {
+func pause(ctx context.Context, d time.Duration) {
 	select {
 	case <-time.After(d):
 	case <-ctx.Done():

@@ -9,11 +9,14 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"os/signal"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/porthole-mcp/porthole/capture"
 	"github.com/porthole-mcp/porthole/internal/settings"
+	"github.com/porthole-mcp/porthole/platform"
 	"github.com/porthole-mcp/porthole/window"
 )
 
@@ -25,14 +28,32 @@ const shellAdvice = "See whether its start-up files hang or ask a question, or n
 // A probe is the terminal that the checks are made on, as its creator reports it.
 type probe struct{ ID, Warning, Error string }
 
-// CreateProbe stands for an MCP client: it creates a terminal, reports it, and waits to be killed.
-func CreateProbe(ctx context.Context, in io.Reader, out io.Writer) error {
+// creatorArgs start this program as the probe's creator.
+var creatorArgs = []string{"doctor", "--create-probe"}
+
+// RunCreatorIfAsked never returns in the process that Run starts to create its probe.
+func RunCreatorIfAsked() {
+	if !slices.Equal(os.Args[1:], creatorArgs) {
+		return
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	err := createProbe(ctx, os.Stdin, os.Stdout)
+	stop()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "porthole:", err)
+		os.Exit(1)
+	}
+	os.Exit(0)
+}
+
+// createProbe stands for an MCP client: it creates a terminal, reports it, and waits to be killed.
+func createProbe(ctx context.Context, in io.Reader, out io.Writer) error {
 	s, _ := settings.Load() // Run reports bad variables
 	s.Persist, s.KillOnWindowClose = true, false
 	registry, err := capture.Open(s)
 	var created capture.Created
 	if err == nil {
-		created, err = registry.Create(ctx, capture.Options{Name: "porthole-doctor-" + rand.Text()[:4], Desktop: window.DesktopEnv()})
+		created, err = registry.Create(ctx, capture.Options{Name: "porthole-doctor-" + rand.Text()[:4], Desktop: platform.Desktop()})
 	}
 	if err != nil {
 		return json.NewEncoder(out).Encode(probe{Error: err.Error()})
@@ -43,12 +64,12 @@ func CreateProbe(ctx context.Context, in io.Reader, out io.Writer) error {
 }
 
 // startProbe has another process create the probe, and kills that process.
-func startProbe(creator []string) (p probe, err error) {
+func startProbe() (p probe, err error) {
 	self, err := os.Executable()
 	if err != nil {
 		return p, err
 	}
-	command := exec.Command(self, creator...)
+	command := exec.Command(self, creatorArgs...)
 	if _, err = command.StdinPipe(); err != nil {
 		return p, err
 	}
@@ -68,13 +89,13 @@ func startProbe(creator []string) (p probe, err error) {
 	return p, err
 }
 
-func (r *report) checkNewTerminal(ctx context.Context, registry *capture.Registry, s settings.Settings, creator []string) {
+func (r *report) checkNewTerminal(ctx context.Context, registry *capture.Registry, s settings.Settings) {
 	here, _ := os.Getwd()
 	if _, err := capture.FindShell(s.Shell, here); err != nil {
 		r.fail("shell", err.Error(), "PORTHOLE_SHELL picks the shell. No terminal can be tried until then.")
 		return
 	}
-	p, err := startProbe(creator)
+	p, err := startProbe()
 	var t *capture.Terminal
 	if err == nil {
 		t, err = registry.Find(p.ID, capture.Scope{All: true})
