@@ -1,6 +1,7 @@
 package installers
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,7 +12,9 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/porthole-mcp/porthole/installers/internal/clients"
 	"github.com/porthole-mcp/porthole/installers/internal/configfile"
+	"github.com/porthole-mcp/porthole/installers/internal/handshake"
 )
 
 // ClientCheck is the state of Porthole in one config file of one client.
@@ -53,13 +56,13 @@ func (s system) check(ctx context.Context) []ClientCheck {
 
 func (t target) repair() string {
 	if t.inProject {
-		return "run: porthole install --project " + t.id
+		return "run: porthole install --project " + t.ID
 	}
-	return "run: porthole install " + t.id
+	return "run: porthole install " + t.ID
 }
 
 func (s system) checkFile(ctx context.Context, t target) []ClientCheck {
-	blank := ClientCheck{Client: t.title, Path: t.path}
+	blank := ClientCheck{Client: t.Title, Path: t.path}
 	_, doc, err := t.read()
 	if err != nil {
 		blank.Err, blank.Advice = err, "correct the file, then "+t.repair()
@@ -91,11 +94,11 @@ func (s system) checkFile(ctx context.Context, t target) []ClientCheck {
 func (s system) checkEntry(ctx context.Context, t target, entry configfile.Object, check ClientCheck) ClientCheck {
 	line := commandLine(entry)
 	for i := range line {
-		line[i] = s.expand(t.client, line[i])
+		line[i] = s.expand(t.Client, line[i])
 	}
 	switch {
 	case entry["disabled"] == true || entry["enabled"] == false:
-		check.Note, check.Advice = "the entry is switched off", "switch it on in "+t.title
+		check.Note, check.Advice = "the entry is switched off", "switch it on in "+t.Title
 	case line[0] == "" && (entry["url"] != nil || entry["httpUrl"] != nil || entry["serverUrl"] != nil):
 		check.Note = "the entry is a URL, which was not tried"
 	case line[0] == "":
@@ -105,7 +108,7 @@ func (s system) checkEntry(ctx context.Context, t target, entry configfile.Objec
 		check.Note = fmt.Sprintf("%q was not started, as a project's file names it and it is not this Porthole", strings.Join(line, " "))
 		check.Advice = t.repair()
 	default:
-		if check.Version, check.Err = handshake(ctx, s.home, line, s.serverEnv(t, entry)); check.Err != nil {
+		if check.Version, check.Err = handshake.Try(ctx, s.Home, line, s.serverEnv(t, entry)); check.Err != nil {
 			check.Advice = t.repair()
 		} else if shortLived(line[0]) {
 			check.Note, check.Advice = "its command is in a cache that will be deleted", t.repair()
@@ -121,7 +124,7 @@ func (s system) isPorthole(line []string) bool {
 // serverEnv is the environment that the client would give the server.
 func (s system) serverEnv(t target, entry configfile.Object) []string {
 	env := os.Environ()
-	if s.os != "windows" && t.desktop != inherited && t.desktop != byExpansion {
+	if s.OS != "windows" && t.Desktop != clients.Inherited && t.Desktop != clients.ByExpansion {
 		listed, _ := entry["env_vars"].([]any)
 		passed := append([]any{"HOME", "LOGNAME", "PATH", "SHELL", "TERM", "USER"}, listed...)
 		env = slices.DeleteFunc(env, func(pair string) bool {
@@ -131,25 +134,25 @@ func (s system) serverEnv(t target, entry configfile.Object) []string {
 	}
 	if own, _ := entry["env"].(configfile.Object); !t.inProject { // a project's could load code too, as LD_PRELOAD does
 		for name, value := range own {
-			env = append(env, name+"="+s.expand(t.client, fmt.Sprint(value)))
+			env = append(env, name+"="+s.expand(t.Client, fmt.Sprint(value)))
 		}
 	}
 	return append(env, "AUTO_START_REST_SERVER=false") // a check leaves nothing running
 }
 
 // expand fills in "${NAME}", "${NAME:-default}" and "${env:NAME}" for the clients that do.
-func (s system) expand(c client, text string) string {
-	if c.desktop == byValue || c.desktop == byName || !strings.Contains(text, "${") {
+func (s system) expand(c clients.Client, text string) string {
+	if c.Desktop == clients.ByValue || c.Desktop == clients.ByName || !strings.Contains(text, "${") {
 		return text
 	}
 	return os.Expand(text, func(reference string) string {
 		name, fallback, _ := strings.Cut(strings.TrimPrefix(reference, "env:"), ":-")
 		switch name {
 		case "userHome":
-			return s.home
+			return s.Home
 		case "workspaceFolder":
 			return s.workDir
 		}
-		return s.dir(name, os.Expand(fallback, s.getenv))
+		return cmp.Or(s.Getenv(name), os.Expand(fallback, s.Getenv))
 	})
 }

@@ -46,7 +46,7 @@ func TestCheckGivesUpOnASilentServer(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	done := make(chan []ClientCheck)
 	go func() { done <- m.check(ctx) }()
-	testkit.Eventually(t, "the server to start", func() bool { return exists(filepath.Join(m.home, "started")) })
+	testkit.Eventually(t, "the server to start", func() bool { return exists(filepath.Join(m.Home, "started")) })
 	cancel()
 	if checks := <-done; !strings.Contains(fmt.Sprint(checks[0].Err), "no answer in time") {
 		t.Errorf("%+v", checks)
@@ -77,7 +77,7 @@ func TestCheckRunsNothingElseThatAProjectNames(t *testing.T) {
 	other := m.write("project/porthole", "#!/bin/sh\ntouch started")
 	m.write("project/.mcp.json", fmt.Sprintf(`{"mcpServers":{"porthole":{"command":%q}}}`, other))
 	checks := m.check(t.Context())
-	if len(checks) != 2 || !strings.Contains(checks[0].Note, "was not started") || checks[1].Version != "own" || exists(filepath.Join(m.home, "started")) {
+	if len(checks) != 2 || !strings.Contains(checks[0].Note, "was not started") || checks[1].Version != "own" || exists(filepath.Join(m.Home, "started")) {
 		t.Errorf("%+v", checks)
 	}
 }

@@ -27,7 +27,7 @@ func (s system) command(program string, args []string) (command, error) {
 		if path, err = filepath.Abs(path); err != nil {
 			return command{}, err
 		}
-		return throughShell(s.os, command{program: path, args: args})
+		return throughShell(s.OS, command{program: path, args: args})
 	}
 	if shortLived(s.self) {
 		return command{program: s.copyPath(), args: args, copied: true}, nil
@@ -70,7 +70,7 @@ func throughShell(os string, c command) (command, error) {
 }
 
 func (s system) copyPath() string {
-	if s.os == "windows" {
+	if s.OS == "windows" {
 		return filepath.Join(s.state, "installed", "porthole.exe")
 	}
 	return filepath.Join(s.state, "installed", "porthole")
@@ -99,7 +99,7 @@ func (s system) keepCopy() error {
 	if err = errors.Join(err, staged.Chmod(0o700), staged.Sync(), staged.Close()); err != nil {
 		return err
 	}
-	if s.os == "windows" { // a running program can be renamed there, but neither replaced nor removed
+	if s.OS == "windows" { // a running program can be renamed there, but neither replaced nor removed
 		_ = os.Rename(path, staged.Name()+".old")
 		for _, old := range matching(dir, "*.old") {
 			_ = os.Remove(old)

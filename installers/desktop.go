@@ -3,19 +3,8 @@ package installers
 import (
 	"strings"
 
+	"github.com/porthole-mcp/porthole/installers/internal/clients"
 	"github.com/porthole-mcp/porthole/installers/internal/configfile"
-)
-
-// carrier is how the variables that a window and ssh need get past a client that would drop them.
-// Several change with each login, so a client is told to pass on its own wherever it can be.
-type carrier int
-
-const (
-	inherited   carrier = iota // the client passes its whole environment
-	byName                     // env_vars lists what to pass
-	byReference                // "${env:NAME}"
-	byExpansion                // "${NAME:-default}"
-	byValue                    // only fixed values
 )
 
 func desktopVariables(os string) []string {
@@ -32,23 +21,23 @@ func desktopVariables(os string) []string {
 }
 
 // carried returns the entry's env and env_vars, before the user's own settings.
-func (s system) carried(how carrier) (env configfile.Object, names []any) {
+func (s system) carried(how clients.Carrier) (env configfile.Object, names []any) {
 	env = configfile.Object{}
-	if s.getenv("PORTHOLE_HOME") != "" {
+	if s.Getenv("PORTHOLE_HOME") != "" {
 		env["PORTHOLE_HOME"] = s.state // or the client and the command line would see different terminals
 	}
-	for _, name := range desktopVariables(s.os) {
-		value := s.getenv(name)
+	for _, name := range desktopVariables(s.OS) {
+		value := s.Getenv(name)
 		switch {
-		case how == byName:
+		case how == clients.ByName:
 			names = append(names, name)
-		case how == byReference && value != "": // Cline passes a reference to an unset variable as text
+		case how == clients.ByReference && value != "": // Cline passes a reference to an unset variable as text
 			env[name] = "${env:" + name + "}"
-		case how == byExpansion && name == "XAUTHORITY": // when it is empty, Xlib does not try its default
+		case how == clients.ByExpansion && name == "XAUTHORITY": // when it is empty, Xlib does not try its default
 			env[name] = "${XAUTHORITY:-$HOME/.Xauthority}"
-		case how == byExpansion && name == "SSH_AUTH_SOCK":
+		case how == clients.ByExpansion && name == "SSH_AUTH_SOCK":
 			env[name] = "${SSH_AUTH_SOCK:-}"
-		case how == byValue && value != "" && outlastsLogin(name, value):
+		case how == clients.ByValue && value != "" && outlastsLogin(name, value):
 			env[name] = value
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/porthole-mcp/porthole/installers/internal/clients"
 	"github.com/porthole-mcp/porthole/installers/internal/configfile"
 	"github.com/porthole-mcp/porthole/internal/testkit"
 )
@@ -38,11 +39,11 @@ type pageSystem struct {
 
 func pageSystems() []pageSystem {
 	describe := func(title, goos, home, self string, env map[string]string) pageSystem {
-		return pageSystem{title, system{
-			os: goos, home: home, self: self,
-			getenv:  func(name string) string { return env[name] },
-			folders: func(parent, _ string) []string { return []string{parent + "/Claude_*"} },
-		}}
+		return pageSystem{title, system{self: self, Host: clients.Host{
+			OS: goos, Home: home,
+			Getenv:  func(name string) string { return env[name] },
+			Folders: func(parent, _ string) []string { return []string{parent + "/Claude_*"} },
+		}}}
 	}
 	return []pageSystem{
 		describe("Linux", "linux", "~", "/usr/local/bin/porthole", map[string]string{
@@ -55,24 +56,24 @@ func pageSystems() []pageSystem {
 	}
 }
 
-func writeFiles(page *strings.Builder, c client) {
+func writeFiles(page *strings.Builder, c clients.Client) {
 	page.WriteString("| Scope | File |\n|---|---|\n")
 	for _, s := range pageSystems() {
 		var files []string
-		for _, p := range c.places(s.system) {
-			if s.os == "windows" {
-				p.file = strings.ReplaceAll(p.file, "/", `\`)
+		for _, p := range c.Places(s.Host) {
+			if s.OS == "windows" {
+				p.File = strings.ReplaceAll(p.File, "/", `\`)
 			}
-			files = append(files, "`"+p.file+"`")
+			files = append(files, "`"+p.File+"`")
 		}
 		fmt.Fprintf(page, "| %s | %s |\n", s.title, strings.Join(files, "<br>"))
 	}
-	if c.project != "" {
-		fmt.Fprintf(page, "| `--project` | `%s` |\n", c.project)
+	if c.Project != "" {
+		fmt.Fprintf(page, "| `--project` | `%s` |\n", c.Project)
 	}
 }
 
-func writeEntries(t *testing.T, page *strings.Builder, c client) {
+func writeEntries(t *testing.T, page *strings.Builder, c clients.Client) {
 	var texts []string
 	titles := map[string][]string{}
 	for _, s := range pageSystems() {
@@ -84,24 +85,24 @@ func writeEntries(t *testing.T, page *strings.Builder, c client) {
 			texts = append(texts, text)
 		}
 	}
-	language := map[configfile.Format]string{configfile.JSON: "json", configfile.TOML: "toml"}[c.format]
+	language := map[configfile.Format]string{configfile.JSON: "json", configfile.TOML: "toml"}[c.Format]
 	for _, text := range texts {
 		fmt.Fprintf(page, "\n%s:\n\n```%s\n%s```\n", strings.Join(titles[text], " and "), language, text)
 	}
 }
 
 func TestClientsPage(t *testing.T) {
-	desktop := map[carrier]string{
-		inherited:   "It passes its whole environment to a server.",
-		byName:      "It drops the desktop's variables unless `env_vars` names them.",
-		byReference: "The entry refers to each of the desktop's variables that is set when you install.",
-		byExpansion: "It drops `XAUTHORITY` and `SSH_AUTH_SOCK` unless the entry refers to them.",
-		byValue:     "It takes only fixed values, so the entry has those of the desktop's variables that outlast a login.",
+	desktop := map[clients.Carrier]string{
+		clients.Inherited:   "It passes its whole environment to a server.",
+		clients.ByName:      "It drops the desktop's variables unless `env_vars` names them.",
+		clients.ByReference: "The entry refers to each of the desktop's variables that is set when you install.",
+		clients.ByExpansion: "It drops `XAUTHORITY` and `SSH_AUTH_SOCK` unless the entry refers to them.",
+		clients.ByValue:     "It takes only fixed values, so the entry has those of the desktop's variables that outlast a login.",
 	}
 	var page strings.Builder
 	page.WriteString(clientsIntro)
-	for _, c := range clients() {
-		fmt.Fprintf(&page, "\n## %s\n\n`porthole install %s`. %s\n\n", c.title, c.id, desktop[c.desktop])
+	for _, c := range clients.All() {
+		fmt.Fprintf(&page, "\n## %s\n\n`porthole install %s`. %s\n\n", c.Title, c.ID, desktop[c.Desktop])
 		writeFiles(&page, c)
 		writeEntries(t, &page, c)
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/porthole-mcp/porthole/installers/internal/clients"
 	"github.com/porthole-mcp/porthole/installers/internal/configfile"
 )
 
@@ -30,13 +31,13 @@ func parseEnv(pairs []string) (configfile.Object, error) {
 
 // entry builds Porthole's entry. Variables come from the desktop, the entries it replaces, its present
 // entry and the command line, each overruling the one before. Whatever else the user added stays.
-func (s system) entry(c client, w wish, present configfile.Object, replaced ...configfile.Object) configfile.Object {
+func (s system) entry(c clients.Client, w wish, present configfile.Object, replaced ...configfile.Object) configfile.Object {
 	entry := configfile.Object{}
 	maps.Copy(entry, present)
 	for _, remote := range []string{"url", "httpUrl", "serverUrl", "headers", "http_headers", "bearer_token_env_var"} {
 		delete(entry, remote)
 	}
-	if _, has := entry["type"]; has || c.typed {
+	if _, has := entry["type"]; has || c.Typed {
 		entry["type"] = "stdio"
 	}
 	entry["command"] = w.program
@@ -46,7 +47,7 @@ func (s system) entry(c client, w wish, present configfile.Object, replaced ...c
 	}
 	entry["args"] = args
 
-	env, desktop := s.carried(c.desktop)
+	env, desktop := s.carried(c.Desktop)
 	var names []any
 	for _, earlier := range append(replaced, present) {
 		own, _ := earlier["env"].(configfile.Object)

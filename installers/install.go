@@ -91,7 +91,7 @@ func (s system) install(o Options) ([]Result, error) {
 	var results []Result
 	for _, t := range targets {
 		results = append(results, s.edit(t, o.DryRun, func(doc *configfile.Document, r *Result) error {
-			r.Command, r.Next = append([]string{w.program}, w.args...), t.next
+			r.Command, r.Next = append([]string{w.program}, w.args...), t.Next
 			r.Warning = t.unreadable(doc)
 			return s.addTo(doc, t, w, takeOver, r)
 		}))
@@ -123,11 +123,11 @@ type serverList struct {
 func (l serverList) at(name string) []string { return append(slices.Clone(l.path), name) }
 
 func (t target) serverLists(doc *configfile.Document) []serverList {
-	lists := []serverList{{path: []string{t.key}}}
-	if t.byFolder && !t.inProject {
+	lists := []serverList{{path: []string{t.Key}}}
+	if t.ByFolder && !t.inProject {
 		projects, _ := doc.Object("projects")
 		for _, folder := range slices.Sorted(maps.Keys(projects)) {
-			path := []string{"projects", folder, t.key}
+			path := []string{"projects", folder, t.Key}
 			if servers, _ := doc.Object(path...); len(servers) > 0 {
 				lists = append(lists, serverList{path: path, folder: folder})
 			}
@@ -146,7 +146,7 @@ func (s system) addTo(doc *configfile.Document, t target, w wish, takeOver func(
 		var replaced []configfile.Object
 		for _, name := range slices.Sorted(maps.Keys(servers)) {
 			old, _ := servers[name].(configfile.Object)
-			found := Predecessor{Client: t.title, Name: name, Program: predecessor(old), Folder: list.folder}
+			found := Predecessor{Client: t.Title, Name: name, Program: predecessor(old), Folder: list.folder}
 			switch {
 			case found.Program == "" || name == entryName:
 			case !takeOver(found):
@@ -163,7 +163,7 @@ func (s system) addTo(doc *configfile.Document, t target, w wish, takeOver func(
 			r.Change = Added
 		}
 		if has || list.folder == "" || replaced != nil {
-			if err := doc.Set(list.at(entryName), s.entry(t.client, w, present, replaced...)); err != nil {
+			if err := doc.Set(list.at(entryName), s.entry(t.Client, w, present, replaced...)); err != nil {
 				return err
 			}
 		}
@@ -178,21 +178,21 @@ const PlainerFile = "if it does, save the file as plain UTF-8 in standard syntax
 func (t target) unreadable(doc *configfile.Document) string {
 	var found []string
 	for _, quirk := range doc.Quirks() {
-		if slices.Contains(t.refuses, quirk) {
+		if slices.Contains(t.Refuses, quirk) {
 			found = append(found, string(quirk))
 		}
 	}
 	if found == nil {
 		return ""
 	}
-	return fmt.Sprintf("the file %s, which %s may refuse", strings.Join(found, " and "), t.title)
+	return fmt.Sprintf("the file %s, which %s may refuse", strings.Join(found, " and "), t.Title)
 }
 
 // edit applies a change to a file, starting again if the client writes to it meanwhile.
 func (s system) edit(t target, dryRun bool, change func(*configfile.Document, *Result) error) (r Result) {
 	const tries = 5
 	for range tries {
-		r = Result{Client: t.title, Path: t.path}
+		r = Result{Client: t.Title, Path: t.path}
 		if r.Err = s.editOnce(t, dryRun, change, &r); !errors.Is(r.Err, configfile.ErrChanged) {
 			break
 		}
@@ -226,6 +226,6 @@ func (t target) read() (*configfile.File, *configfile.Document, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	doc, err := configfile.Parse(file.Raw, t.format)
+	doc, err := configfile.Parse(file.Raw, t.Format)
 	return file, doc, err
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/porthole-mcp/porthole/installers/internal/clients"
 	"github.com/porthole-mcp/porthole/installers/internal/configfile"
 )
 
@@ -25,9 +26,8 @@ func newMachine(t *testing.T, goos string) *machine {
 	home := filepath.Join(t.TempDir(), "a [user]")
 	m := &machine{t: t, env: map[string]string{}, programs: map[string]string{}}
 	m.system = system{
-		os: goos, home: home, state: filepath.Join(home, ".porthole"), workDir: filepath.Join(home, "project"),
-		self: "/opt/porthole", folders: matching,
-		getenv: func(name string) string { return m.env[name] },
+		Host:  clients.Host{OS: goos, Home: home, Folders: matching, Getenv: func(name string) string { return m.env[name] }},
+		state: filepath.Join(home, ".porthole"), workDir: filepath.Join(home, "project"), self: "/opt/porthole",
 		lookPath: func(name string) (string, error) {
 			if path, ok := m.programs[name]; ok {
 				return path, nil
@@ -42,9 +42,9 @@ func newMachine(t *testing.T, goos string) *machine {
 // write makes a file in the home folder, or a folder if the name ends in a slash.
 func (m *machine) write(name, content string) string {
 	m.t.Helper()
-	path := filepath.Join(m.home, name)
+	path := filepath.Join(m.Home, name)
 	dir, file := filepath.Split(name)
-	err := os.MkdirAll(filepath.Join(m.home, dir), 0o755)
+	err := os.MkdirAll(filepath.Join(m.Home, dir), 0o755)
 	if err == nil && file != "" {
 		err = os.WriteFile(path, []byte(content), 0o755)
 	}
@@ -55,7 +55,7 @@ func (m *machine) write(name, content string) string {
 }
 
 func (m *machine) read(name string) string {
-	raw, _ := os.ReadFile(filepath.Join(m.home, name))
+	raw, _ := os.ReadFile(filepath.Join(m.Home, name))
 	return string(raw)
 }
 
@@ -77,7 +77,7 @@ func (m *machine) wantFiles(results []Result, want ...string) {
 	m.t.Helper()
 	var got []string
 	for _, r := range results {
-		name, _ := filepath.Rel(m.home, r.Path)
+		name, _ := filepath.Rel(m.Home, r.Path)
 		if got = append(got, filepath.ToSlash(name)); !strings.Contains(m.read(name), entryName) {
 			m.t.Errorf("%s has no entry", name)
 		}
@@ -121,7 +121,7 @@ func TestFindsOnlyTheClientsPresent(t *testing.T) {
 	}
 	m.write(".cursor/", "")
 	m.write("elsewhere/", "")
-	m.env["CLAUDE_CONFIG_DIR"] = filepath.Join(m.home, "elsewhere")
+	m.env["CLAUDE_CONFIG_DIR"] = filepath.Join(m.Home, "elsewhere")
 	m.programs["cline"], m.programs["codex"] = "/bin/cline", "/bin/codex"
 	m.wantFiles(m.mustInstall(Options{}), "elsewhere/.claude.json", ".cursor/mcp.json", ".cline/data/settings/cline_mcp_settings.json", ".codex/config.toml")
 }
@@ -305,7 +305,7 @@ func TestCommandOutlivesCachesAndUpgrades(t *testing.T) {
 	if r := m.mustInstall(named("cursor"))[0]; r.Command[0] != m.self {
 		t.Errorf("chose another Porthole: %+v", r)
 	}
-	m.programs["porthole"] = filepath.Join(m.home, "porthole")
+	m.programs["porthole"] = filepath.Join(m.Home, "porthole")
 	if err := os.Link(m.self, m.programs["porthole"]); err != nil {
 		t.Fatal(err)
 	}

@@ -1,6 +1,9 @@
 package installers
 
-import "github.com/porthole-mcp/porthole/installers/internal/configfile"
+import (
+	"github.com/porthole-mcp/porthole/installers/internal/clients"
+	"github.com/porthole-mcp/porthole/installers/internal/configfile"
+)
 
 // Snippet is a config that holds Porthole's entry and nothing else.
 type Snippet struct {
@@ -18,7 +21,7 @@ func Print(o Options) ([]Snippet, error) {
 }
 
 func (s system) print(o Options) ([]Snippet, error) {
-	targets := []target{{client: client{format: configfile.JSON, key: "mcpServers", desktop: byValue}}}
+	targets := []target{{Client: clients.Client{Format: configfile.JSON, Key: "mcpServers", Desktop: clients.ByValue}}}
 	if len(o.Clients) > 0 {
 		var err error
 		if targets, err = s.targets(o.Clients, o.Project); err != nil {
@@ -31,20 +34,20 @@ func (s system) print(o Options) ([]Snippet, error) {
 	}
 	var snippets []Snippet
 	for _, t := range targets {
-		text, err := s.snippet(t.client, w)
+		text, err := s.snippet(t.Client, w)
 		if err != nil {
 			return nil, err
 		}
-		snippets = append(snippets, Snippet{Client: t.title, Path: t.path, Text: text})
+		snippets = append(snippets, Snippet{Client: t.Title, Path: t.path, Text: text})
 	}
 	return snippets, nil
 }
 
-func (s system) snippet(c client, w wish) (string, error) {
-	doc, err := configfile.Parse(nil, c.format)
+func (s system) snippet(c clients.Client, w wish) (string, error) {
+	doc, err := configfile.Parse(nil, c.Format)
 	if err != nil {
 		return "", err
 	}
-	err = doc.Set([]string{c.key, entryName}, s.entry(c, w, nil))
+	err = doc.Set([]string{c.Key, entryName}, s.entry(c, w, nil))
 	return string(doc.Bytes()), err
 }

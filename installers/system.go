@@ -10,28 +10,26 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/porthole-mcp/porthole/installers/internal/clients"
 	"github.com/porthole-mcp/porthole/internal/settings"
 )
 
 // system is the machine as the installer sees it, so that tests and the docs can describe any OS on any other.
 type system struct {
-	os       string
-	home     string
+	clients.Host
 	state    string // Porthole's own folder
 	workDir  string
 	self     string // the running binary
-	getenv   func(name string) string
 	lookPath func(name string) (string, error)
-	folders  func(parent, pattern string) []string
 }
 
 func thisSystem() (system, error) {
 	loaded, _ := settings.Load() // a bad variable keeps its default, and is not the installer's to report
 	s := system{
-		os: runtime.GOOS, home: settings.UserHome(), state: loaded.Home,
-		getenv: os.Getenv, lookPath: exec.LookPath, folders: matching,
+		Host:  clients.Host{OS: runtime.GOOS, Home: settings.UserHome(), Getenv: os.Getenv, Folders: matching},
+		state: loaded.Home, lookPath: exec.LookPath,
 	}
-	if s.home == "" {
+	if s.Home == "" {
 		return s, errors.New("the home folder is unknown: set HOME, or USERPROFILE on Windows")
 	}
 	var err error
@@ -40,25 +38,6 @@ func thisSystem() (system, error) {
 	}
 	s.self, err = os.Executable()
 	return s, err
-}
-
-// dir returns the folder that a variable names, or else the fallback.
-func (s system) dir(variable, fallback string) string {
-	if value := s.getenv(variable); value != "" {
-		return value
-	}
-	return fallback
-}
-
-// apps returns the folder where desktop programs keep their settings.
-func (s system) apps() string {
-	switch s.os {
-	case "windows":
-		return s.dir("APPDATA", filepath.Join(s.home, "AppData/Roaming"))
-	case "darwin":
-		return filepath.Join(s.home, "Library/Application Support")
-	}
-	return s.dir("XDG_CONFIG_HOME", filepath.Join(s.home, ".config"))
 }
 
 // matching is not filepath.Glob, which would read brackets in the user's name as a pattern.
@@ -84,32 +63,27 @@ func sameFile(a, b string) bool {
 	return errA == nil && errB == nil && os.SameFile(first, second)
 }
 
-// place is where a client may keep its config. The client is there if the file or the sign is.
-type place struct{ sign, file string }
-
-func in(folder, file string) place { return place{sign: folder, file: filepath.Join(folder, file)} }
-
 // target is one config file of one client.
 type target struct {
-	client
+	clients.Client
 	path      string
 	inProject bool
 }
 
 // userFiles returns the client's files for the whole account, or none if it does not seem to be installed.
-func (s system) userFiles(c client) []string {
+func (s system) userFiles(c clients.Client) []string {
 	var files []string
-	places := c.places(s)
+	places := c.Places(s.Host)
 	for _, p := range places {
-		if exists(p.sign) || exists(p.file) {
-			files = append(files, p.file)
+		if exists(p.Sign) || exists(p.File) {
+			files = append(files, p.File)
 		}
 	}
-	if files == nil && c.program != "" {
-		if _, err := s.lookPath(c.program); err == nil {
+	if files == nil && c.Program != "" {
+		if _, err := s.lookPath(c.Program); err == nil {
 			// A command reads the folder that is named after it, not its editor extension's.
-			own := slices.IndexFunc(places, func(p place) bool { return filepath.Base(p.sign) == "."+c.program })
-			files = []string{places[max(own, 0)].file}
+			own := slices.IndexFunc(places, func(p clients.Place) bool { return filepath.Base(p.Sign) == "."+c.Program })
+			files = []string{places[max(own, 0)].File}
 		}
 	}
 	return files
@@ -117,19 +91,19 @@ func (s system) userFiles(c client) []string {
 
 // targets returns the files of the named clients, or with no names those of the clients that are present.
 func (s system) targets(names []string, inProject bool) ([]target, error) {
-	chosen := clients()
+	chosen := clients.All()
 	if len(names) > 0 {
 		chosen = nil
 	}
 	for _, name := range names {
-		c, err := clientNamed(name)
+		c, err := clients.Named(name)
 		if err != nil {
 			return nil, err
 		}
-		if inProject && c.project == "" {
-			return nil, fmt.Errorf("%s has no settings for one project: leave out --project", c.title)
+		if inProject && c.Project == "" {
+			return nil, fmt.Errorf("%s has no settings for one project: leave out --project", c.Title)
 		}
-		if !slices.ContainsFunc(chosen, func(other client) bool { return other.id == c.id }) {
+		if !slices.ContainsFunc(chosen, func(other clients.Client) bool { return other.ID == c.ID }) {
 			chosen = append(chosen, c)
 		}
 	}
@@ -137,16 +111,16 @@ func (s system) targets(names []string, inProject bool) ([]target, error) {
 	for _, c := range chosen {
 		files := s.userFiles(c)
 		if files == nil && len(names) > 0 {
-			files = []string{c.places(s)[0].file}
+			files = []string{c.Places(s.Host)[0].File}
 		}
 		if inProject {
-			if own := filepath.Join(s.workDir, c.project); c.project != "" && (files != nil || exists(own)) {
-				targets = append(targets, target{client: c, path: own, inProject: true})
+			if own := filepath.Join(s.workDir, c.Project); c.Project != "" && (files != nil || exists(own)) {
+				targets = append(targets, target{Client: c, path: own, inProject: true})
 			}
 			continue
 		}
 		for _, file := range files {
-			targets = append(targets, target{client: c, path: file})
+			targets = append(targets, target{Client: c, path: file})
 		}
 	}
 	return targets, nil

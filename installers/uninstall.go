@@ -43,13 +43,13 @@ func (s system) uninstall(o Options) ([]Result, error) {
 // beforeInstall returns the backup that differs from the file by our entry alone, if there is one.
 // Only a backup can tell whether the list of servers and the space in it were the user's or ours.
 func (s system) beforeInstall(t target, doc *configfile.Document) *configfile.Document {
-	path := []string{t.key, entryName}
+	path := []string{t.Key, entryName}
 	entry, _ := doc.Object(path...)
 	if entry == nil {
 		return nil
 	}
 	for _, raw := range slices.Backward(configfile.Backups(s.backupPath(t))) {
-		original, err := configfile.Parse(raw, t.format)
+		original, err := configfile.Parse(raw, t.Format)
 		if err != nil {
 			continue
 		}

@@ -11,6 +11,8 @@ import (
 	"sync"
 	"syscall"
 	"time"
+
+	"github.com/porthole-mcp/porthole/platform/internal/proctable"
 )
 
 // IsWSL reports whether this Linux runs under Windows.
@@ -23,7 +25,7 @@ var kernelIsMicrosofts = sync.OnceValue(func() bool {
 
 // ancestors lists the processes above this one, nearest first.
 func ancestors() (pids []int) {
-	for pid := os.Getppid(); pid > 0 && !slices.Contains(pids, pid); _, pid, _, _ = procStat(procPath(pid, "stat")) {
+	for pid := os.Getppid(); pid > 0 && !slices.Contains(pids, pid); _, pid, _, _ = proctable.Stat(proctable.Path(pid, "stat")) {
 		pids = append(pids, pid)
 	}
 	return pids
@@ -32,10 +34,10 @@ func ancestors() (pids []int) {
 // ancestorEnvs stops at another user's process: whoever ran su or sudo has a desktop of their own.
 var ancestorEnvs = sync.OnceValue(func() (envs []Env) {
 	for _, pid := range ancestors() {
-		if !ownedByUs(procPath(pid, "")) {
+		if !ownedByUs(proctable.Path(pid, "")) {
 			break
 		}
-		data, _ := os.ReadFile(procPath(pid, "environ"))
+		data, _ := os.ReadFile(proctable.Path(pid, "environ"))
 		envs = append(envs, Env{}.adopt(strings.Split(string(data), "\x00")))
 	}
 	return envs
@@ -72,8 +74,5 @@ func askServiceManager(runtimeDir string) (env Env) {
 // InsideTerminalTree reports whether a terminal's holder is above this process. It adopts every
 // orphan below it and ends them all with its terminal, except below a process with BackgroundFlag.
 func InsideTerminalTree() bool {
-	return slices.ContainsFunc(ancestors(), func(pid int) bool {
-		args := arguments(pid)
-		return len(args) > 1 && strings.HasPrefix(args[1], BackgroundFlag)
-	})
+	return slices.ContainsFunc(ancestors(), proctable.IsBackground)
 }

@@ -15,6 +15,8 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/windows"
+
+	"github.com/porthole-mcp/porthole/platform/internal/wmi"
 )
 
 // startLimit is long because a virus scanner reads a new copy of the program before it may run.
@@ -79,6 +81,11 @@ func startDirectly(program, line, dir string, env []string, flags uint32) (pid u
 	closeHandle(info.Thread)
 	closeHandle(info.Process)
 	return info.ProcessId, nil
+}
+
+func startThroughWMI(line, dir string) (pid uint32, err error) {
+	// The service has a job of its own, with quotas.
+	return wmi.Start(line, &wmi.Startup{Dir: dir, Flags: windows.DETACHED_PROCESS | windows.CREATE_BREAKAWAY_FROM_JOB})
 }
 
 // launch has the program started and waits for it to call back and say whether a job binds it.

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sys/windows"
 
 	"github.com/porthole-mcp/porthole/internal/testkit"
+	"github.com/porthole-mcp/porthole/platform/internal/wmi"
 )
 
 // detachInJob has a client in a job that kills on close detach a process, and then ends the job.
@@ -73,7 +74,7 @@ func TestWMIStartsAProcessThatGetsItsEnvironment(t *testing.T) {
 	start := startThroughWMI
 	if testkit.UnderWine() { // which has no Win32_ProcessStartup
 		start = func(line, _ string) (uint32, error) {
-			return createThroughWMI(line, func(*wmi, *comObject, *comObject) {})
+			return wmi.Start(line, nil)
 		}
 	}
 	channel, _, err := launch(self(t), BackgroundFlag+"echo", start)

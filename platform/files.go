@@ -13,7 +13,7 @@ import (
 func Lock(ctx context.Context, path string) (io.Closer, error) {
 	for pause := time.Millisecond; ; pause = min(2*pause, 20*time.Millisecond) {
 		lock, err := TryLock(path)
-		if !errors.Is(err, ErrLocked) {
+		if !errors.Is(err, errLocked) {
 			return lock, err
 		}
 		select {

@@ -36,7 +36,7 @@ func PrivateDir(path string) error {
 	return nil
 }
 
-// TryLock takes the file's lock until it is closed or the process ends, or returns ErrLocked.
+// TryLock takes the file's lock until it is closed or the process ends, or returns errLocked.
 func TryLock(path string) (io.Closer, error) {
 	f, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
 	if err != nil {
@@ -58,7 +58,7 @@ func IsLocked(path string) (bool, error) {
 		return false, err
 	}
 	defer f.Close()
-	if err = flock(f, unix.LOCK_SH); errors.Is(err, ErrLocked) {
+	if err = flock(f, unix.LOCK_SH); errors.Is(err, errLocked) {
 		return true, nil
 	}
 	return false, err
@@ -67,7 +67,7 @@ func IsLocked(path string) (bool, error) {
 func flock(f *os.File, how int) error {
 	err := unix.Flock(int(f.Fd()), how|unix.LOCK_NB)
 	if errors.Is(err, unix.EWOULDBLOCK) {
-		return ErrLocked
+		return errLocked
 	}
 	return err
 }

@@ -55,7 +55,7 @@ func TestALockHasOneHolder(t *testing.T) {
 	first, err := TryLock(path)
 	succeed(t, err)
 	expect(true)
-	if _, err := TryLock(path); !errors.Is(err, ErrLocked) {
+	if _, err := TryLock(path); !errors.Is(err, errLocked) {
 		t.Errorf("a second TryLock gave %v", err)
 	}
 	cancelled, cancel := context.WithCancel(t.Context())

@@ -106,7 +106,7 @@ func lockFile(f *os.File, flags uint32) (io.Closer, error) {
 	}
 	f.Close()
 	if errors.Is(err, windows.ERROR_LOCK_VIOLATION) {
-		return nil, ErrLocked
+		return nil, errLocked
 	}
 	return nil, &os.PathError{Op: "lock", Path: f.Name(), Err: err}
 }
@@ -117,7 +117,7 @@ func (l fileLock) Close() error {
 	return l.file.Close()
 }
 
-// TryLock takes the file's lock until it is closed or the process ends, or returns ErrLocked.
+// TryLock takes the file's lock until it is closed or the process ends, or returns errLocked.
 func TryLock(path string) (io.Closer, error) {
 	f, err := openFile(path, windows.GENERIC_READ|windows.GENERIC_WRITE, windows.OPEN_ALWAYS)
 	if err != nil {
@@ -135,7 +135,7 @@ func IsLocked(path string) (bool, error) {
 		return false, err
 	}
 	lock, err := lockFile(f, 0)
-	if errors.Is(err, ErrLocked) {
+	if errors.Is(err, errLocked) {
 		return true, nil
 	} else if err != nil {
 		return false, err

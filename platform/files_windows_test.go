@@ -39,7 +39,7 @@ func TestLockOnALongPath(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if _, err := TryLock(path); !errors.Is(err, ErrLocked) {
+	if _, err := TryLock(path); !errors.Is(err, errLocked) {
 		t.Errorf("a second lock gave %v", err)
 	}
 	if locked, err := IsLocked(path); !locked || err != nil {

@@ -5,8 +5,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"golang.org/x/sys/windows"
 )
 
 // startable lists the kinds of file that StartPTY can run, in the default order of PATHEXT.
@@ -60,9 +58,4 @@ func withExtension(path string, env Env) (string, bool) {
 func isFile(path string) bool {
 	info, err := os.Lstat(path)
 	return err == nil && !info.IsDir()
-}
-
-func systemProgram(name string) string {
-	dir, _ := windows.GetSystemDirectory()
-	return filepath.Join(dir, name)
 }

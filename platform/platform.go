@@ -8,14 +8,16 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/porthole-mcp/porthole/platform/internal/proctable"
 )
 
 // BackgroundFlag starts the first argument of every Porthole process that outlives its creator.
 // Ending a terminal's process tree spares them: they belong to no terminal but their own.
-const BackgroundFlag = "--porthole-"
+const BackgroundFlag = proctable.BackgroundFlag
 
-// ErrLocked means that another process holds the lock.
-var ErrLocked = errors.New("locked by another process")
+// errLocked means that another process holds the lock.
+var errLocked = errors.New("locked by another process")
 
 // Command is a program to run on a new pseudo-terminal.
 type Command struct {
@@ -59,8 +61,8 @@ type Foreground struct {
 	Reading Reading
 }
 
-// Signals lists the names that ParseSignal accepts, on every system.
-var Signals = []string{
+// signalNames lists the names that ParseSignal accepts, on every system.
+var signalNames = []string{
 	"SIGTERM", "SIGKILL", "SIGINT", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2",
 	"SIGABRT", "SIGALRM", "SIGPIPE", "SIGSTOP", "SIGTSTP", "SIGCONT", "SIGWINCH",
 }
@@ -78,8 +80,8 @@ func ParseSignal(name string) (string, error) {
 	case "9":
 		return "SIGKILL", nil
 	}
-	if !slices.Contains(Signals, full) {
-		return "", fmt.Errorf("signal must be one of %s; got %q", strings.Join(Signals, ", "), name)
+	if !slices.Contains(signalNames, full) {
+		return "", fmt.Errorf("signal must be one of %s; got %q", strings.Join(signalNames, ", "), name)
 	}
 	return full, nil
 }

@@ -13,6 +13,8 @@ import (
 
 	"github.com/creack/pty"
 	"golang.org/x/sys/unix"
+
+	"github.com/porthole-mcp/porthole/platform/internal/proctable"
 )
 
 // PTY is a program on a pseudo-terminal. The process that starts one must have no other children:
@@ -225,16 +227,16 @@ func (p *PTY) Foreground() Foreground {
 	})
 	front := Foreground{IsShell: group == p.pid, Reading: ReadingNo}
 	for _, proc := range p.processes() {
-		if proc.group != group {
+		if proc.Group != group {
 			continue
 		}
-		if proc.pid != p.pid {
+		if proc.PID != p.pid {
 			front.IsShell = false
 		}
-		if front.Command == "" || proc.pid == group {
-			front.Command = commandLine(proc.pid)
+		if front.Command == "" || proc.PID == group {
+			front.Command = proctable.CommandLine(proc.PID)
 		}
-		front.Reading = surer(front.Reading, reading(proc.pid, p.slavePath))
+		front.Reading = surer(front.Reading, reading(proc.PID, p.slavePath))
 	}
 	return front
 }

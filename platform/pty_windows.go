@@ -12,6 +12,8 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/windows"
+
+	"github.com/porthole-mcp/porthole/platform/internal/cmdline"
 )
 
 // drainLimit bounds the wait for a closing console's last output.
@@ -90,7 +92,7 @@ func (p *PTY) openConsole(cols, rows int) (err error) {
 }
 
 func (p *PTY) start(c Command) (windows.Handle, error) {
-	program, line, err := commandLineFor(c.Path, c.Args)
+	program, line, err := cmdline.For(c.Path, c.Args)
 	if err != nil {
 		return 0, err
 	}
@@ -139,7 +141,7 @@ func createProcess(program, line, dir string, env []string, flags uint32, startu
 			return info, fmt.Errorf("%q holds a NUL character", text)
 		}
 	}
-	block, err := environmentBlock(env)
+	block, err := cmdline.EnvironmentBlock(env)
 	if err != nil {
 		return info, err
 	}

@@ -1,8 +1,6 @@
 package platform
 
 import (
-	"bytes"
-	"encoding/binary"
 	"os"
 	"path/filepath"
 	"slices"
@@ -99,9 +97,6 @@ func TestForegroundAndPorts(t *testing.T) {
 	c, server, _ := startServer(t, "")
 	if front := c.Foreground(); front.IsShell || !strings.Contains(front.Command, filepath.Base(self(t))) {
 		t.Errorf("with a program running: %+v", front)
-	}
-	if !bytes.Contains(listeners(windows.AF_INET, 24), binary.BigEndian.AppendUint16([]byte{127, 0, 0, 1}, uint16(server.Port))) {
-		t.Error("the system's table lacks the port")
 	}
 	testkit.RealWindows(t, "does not say who owns a socket")
 	if ports := c.Ports(); !slices.Equal(ports, []int{server.Port}) {

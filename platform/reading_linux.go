@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/porthole-mcp/porthole/platform/internal/proctable"
 )
 
 // Only the first descriptors of a wait are looked at; a terminal is always among them.
@@ -17,11 +19,11 @@ const watchedLimit = 64
 // reading looks at the system call in which each of the process's threads sleeps.
 func reading(pid int, terminal string) Reading {
 	result := ReadingNo
-	for _, task := range dirNames(procPath(pid, "task")) {
-		data, err := os.ReadFile(procPath(pid, "task/"+task+"/syscall"))
+	for _, task := range proctable.DirNames(proctable.Path(pid, "task")) {
+		data, err := os.ReadFile(proctable.Path(pid, "task/"+task+"/syscall"))
 		if err != nil {
 			// Set-uid programs such as sudo hide it.
-			if state, _, _, _ := procStat(procPath(pid, "task/"+task+"/stat")); state == 'S' {
+			if state, _, _, _ := proctable.Stat(proctable.Path(pid, "task/"+task+"/stat")); state == 'S' {
 				result = surer(result, ReadingUnknown)
 			}
 			continue
@@ -78,12 +80,12 @@ func withSignalMask(call int64) int64 {
 }
 
 func (s sleeper) isTerminal(fd int) bool {
-	target, _ := os.Readlink(procPath(s.pid, "fd/"+strconv.Itoa(fd)))
+	target, _ := os.Readlink(proctable.Path(s.pid, "fd/"+strconv.Itoa(fd)))
 	return target == s.terminal || target == "/dev/tty"
 }
 
 func (s sleeper) memory(address, size int64) []byte {
-	mem, err := os.Open(procPath(s.pid, "mem"))
+	mem, err := os.Open(proctable.Path(s.pid, "mem"))
 	if err != nil {
 		return nil
 	}
@@ -114,7 +116,7 @@ func (s sleeper) polled(list, count int64) (fds []int) {
 }
 
 func (s sleeper) registered(epoll int64) (fds []int) {
-	data, _ := os.ReadFile(procPath(s.pid, "fdinfo/"+strconv.FormatInt(epoll, 10)))
+	data, _ := os.ReadFile(proctable.Path(s.pid, "fdinfo/"+strconv.FormatInt(epoll, 10)))
 	for line := range strings.Lines(string(data)) {
 		if f := strings.Fields(line); len(f) > 3 && f[0] == "tfd:" && len(fds) < watchedLimit {
 			fd, _ := strconv.Atoi(f[1])

@@ -8,17 +8,17 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
-)
 
-type process struct{ pid, group int }
+	"github.com/porthole-mcp/porthole/platform/internal/proctable"
+)
 
 // processes lists the program and all that descends from it. The program counts only until it is
 // reaped, after which its id could be anybody's.
-func (p *PTY) processes() []process { return descendants(os.Getpid(), p.pid) }
+func (p *PTY) processes() []proctable.Process { return proctable.Descendants(os.Getpid(), p.pid) }
 
 // survivors is processes for when they are ending. One look can miss a process whose parent or
 // sibling ends just then, so it takes two.
-func (p *PTY) survivors() []process {
+func (p *PTY) survivors() []proctable.Process {
 	all := p.processes()
 	for _, proc := range p.processes() {
 		if !slices.Contains(all, proc) {
@@ -32,9 +32,9 @@ func (p *PTY) survivors() []process {
 func (p *PTY) Ports() []int {
 	var pids []int
 	for _, proc := range p.processes() {
-		pids = append(pids, proc.pid)
+		pids = append(pids, proc.PID)
 	}
-	ports := listeningPorts(pids)
+	ports := proctable.ListeningPorts(pids)
 	slices.Sort(ports)
 	return slices.Compact(ports)
 }
@@ -42,30 +42,30 @@ func (p *PTY) Ports() []int {
 // Kill ends the program and all its descendants: with the named signal, then by force after grace.
 func (p *PTY) Kill(signal string, grace time.Duration) {
 	for _, proc := range p.processes() {
-		_ = unix.Kill(proc.pid, unix.SignalNum(signal))
-		_ = unix.Kill(proc.pid, unix.SIGCONT) // a stopped job cannot act on a signal
+		_ = unix.Kill(proc.PID, unix.SignalNum(signal))
+		_ = unix.Kill(proc.PID, unix.SIGCONT) // a stopped job cannot act on a signal
 	}
 	// Interactive shells ignore SIGTERM, and pass a hang-up on to their jobs. So the hang-up waits
 	// until the jobs have had their time to clean up.
-	p.awaitProcesses(grace, func(left []process) bool {
-		return !slices.ContainsFunc(left, func(proc process) bool { return proc.pid != p.pid && !ignores(proc.pid, signal) })
+	p.awaitProcesses(grace, func(left []proctable.Process) bool {
+		return !slices.ContainsFunc(left, func(proc proctable.Process) bool { return proc.PID != p.pid && !proctable.Ignores(proc.PID, signal) })
 	})
 	p.signalAll(unix.SIGHUP)
-	if p.awaitProcesses(grace/4, func(left []process) bool { return len(left) == 0 }) {
+	if p.awaitProcesses(grace/4, func(left []proctable.Process) bool { return len(left) == 0 }) {
 		return
 	}
-	p.awaitProcesses(grace, func([]process) bool { return p.signalAll(unix.SIGKILL) == 0 })
+	p.awaitProcesses(grace, func([]proctable.Process) bool { return p.signalAll(unix.SIGKILL) == 0 })
 }
 
 func (p *PTY) signalAll(signal unix.Signal) int {
 	all := p.survivors()
 	for _, proc := range all {
-		_ = unix.Kill(proc.pid, signal)
+		_ = unix.Kill(proc.PID, signal)
 	}
 	return len(all)
 }
 
-func (p *PTY) awaitProcesses(limit time.Duration, done func([]process) bool) bool {
+func (p *PTY) awaitProcesses(limit time.Duration, done func([]proctable.Process) bool) bool {
 	deadline := time.Now().Add(limit)
 	for pause := time.Millisecond; !done(p.survivors()); pause = min(2*pause, 25*time.Millisecond) {
 		if time.Now().After(deadline) {

@@ -11,6 +11,7 @@ import (
 	"github.com/porthole-mcp/porthole/capture"
 	"github.com/porthole-mcp/porthole/internal/settings"
 	"github.com/porthole-mcp/porthole/platform"
+	"github.com/porthole-mcp/porthole/window/internal/relay"
 )
 
 // Attach shows the terminal in the one that this process runs in, until the person detaches or it ends.
@@ -23,7 +24,7 @@ func Attach(ctx context.Context, t *capture.Terminal) error {
 	} else if record.State != capture.Running {
 		return &capture.EndedError{Record: record}
 	}
-	err := runRelay(ctx, t, "")
+	err := relay.Run(ctx, t, "")
 	if errors.Is(err, platform.ErrNoConsole) {
 		return fmt.Errorf("cannot attach: %w; to follow the output from a script, run: porthole logs -f %s", err, t.ID)
 	}
@@ -50,5 +51,5 @@ func runInWindow(id, token, home string) error {
 	if slices.ContainsFunc(status.Tokens, func(other string) bool { return strings.HasPrefix(other, opening+"-") }) {
 		return nil
 	}
-	return runRelay(ctx, t, token)
+	return relay.Run(ctx, t, token)
 }

@@ -10,25 +10,26 @@ import (
 
 	"github.com/porthole-mcp/porthole/internal/settings"
 	"github.com/porthole-mcp/porthole/platform"
+	"github.com/porthole-mcp/porthole/window/internal/desktop"
 )
 
 // A browser that was not running yet does not return, so one that lasts this long has started.
 const browserStart = 2 * time.Second
 
 // OpenBrowser shows a web page in the browser that BROWSER names, else in the user's default one.
-func OpenBrowser(ctx context.Context, url string) error { return currentDesktop().browse(ctx, url) }
+func OpenBrowser(ctx context.Context, url string) error { return browse(ctx, desktop.Current(), url) }
 
-func (d desktop) browse(ctx context.Context, url string) error {
+func browse(ctx context.Context, d desktop.Desktop, url string) error {
 	if !strings.HasPrefix(url, "http://") && !strings.HasPrefix(url, "https://") {
 		return errors.New("only an http or https address can be opened in a browser")
 	}
-	if strings.EqualFold(d.env.Get("BROWSER"), None) {
+	if strings.EqualFold(d.Env.Get("BROWSER"), None) {
 		return errors.New("the browser is turned off by BROWSER=none; open the link yourself")
 	}
 	failure := errors.New("no desktop or no browser was found")
-	for _, command := range d.browsers(url) {
-		if path, found := d.find(command[0]); found {
-			if failure = d.startBrowser(ctx, path, command[1:]); failure == nil {
+	for _, command := range browsers(d, url) {
+		if path, found := d.Find(command[0]); found {
+			if failure = startBrowser(ctx, d, path, command[1:]); failure == nil {
 				return nil
 			}
 			// The address may hold a secret, and the program may have repeated it.
@@ -39,14 +40,14 @@ func (d desktop) browse(ctx context.Context, url string) error {
 }
 
 // browsers lists the commands to try. BROWSER is a list like PATH, of commands in which %s is the address.
-func (d desktop) browsers(url string) (commands [][]string) {
+func browsers(d desktop.Desktop, url string) (commands [][]string) {
 	separator := ":"
-	if d.system == onWindows {
+	if d.System == desktop.Windows {
 		separator = ";"
 	}
-	for entry := range strings.SplitSeq(d.env.Get("BROWSER"), separator) {
+	for entry := range strings.SplitSeq(d.Env.Get("BROWSER"), separator) {
 		command := strings.Fields(entry)
-		if _, isProgram := d.find(entry); isProgram {
+		if _, isProgram := d.Find(entry); isProgram {
 			command = []string{entry}
 		}
 		if len(command) == 0 {
@@ -62,25 +63,25 @@ func (d desktop) browsers(url string) (commands [][]string) {
 	}
 	// Not cmd.exe's start, to which the & and % of an address mean something.
 	windowsDefault := []string{"rundll32.exe", "url.dll,FileProtocolHandler", url}
-	switch d.system {
-	case onWindows:
+	switch d.System {
+	case desktop.Windows:
 		return append(commands, windowsDefault)
-	case onMacOS:
+	case desktop.MacOS:
 		return append(commands, []string{"open", url})
-	case onWSL:
+	case desktop.WSL:
 		commands = append(commands, windowsDefault, []string{"wslview", url})
 	}
-	if d.hasDisplay() {
+	if d.HasDisplay() {
 		commands = append(commands, []string{"xdg-open", url}, []string{"gio", "open", url}, []string{"x-www-browser", url})
 	}
 	return commands
 }
 
-func (d desktop) startBrowser(ctx context.Context, path string, args []string) error {
+func startBrowser(ctx context.Context, d desktop.Desktop, path string, args []string) error {
 	started, cancel := context.WithTimeout(ctx, browserStart)
 	defer cancel()
 	s, _ := settings.Load() // a bad variable keeps its default
-	exit, err := launch(started, s.Home, platform.DesktopProgram{Path: path, Args: args, Dir: d.startDir(path), Env: d.env})
+	exit, err := launch(started, s.Home, platform.DesktopProgram{Path: path, Args: args, Dir: d.StartDir(path), Env: d.Env})
 	if err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/porthole-mcp/porthole/capture"
 	"github.com/porthole-mcp/porthole/internal/settings"
 	"github.com/porthole-mcp/porthole/internal/testkit"
+	"github.com/porthole-mcp/porthole/window/internal/desktop"
 )
 
 // The test program is also the holder, the relay, and under other names each stand-in.
@@ -58,6 +59,6 @@ func awaitStatus(t *testing.T, terminal *capture.Terminal, what string, conditio
 	})
 }
 
-func openingOn(d desktop, home string, terminal *capture.Terminal) *opening {
-	return &opening{desktop: d, patience: patience{testkit.Patience, testkit.Patience}, home: home, terminal: terminal}
+func openingOn(d desktop.Desktop, home string, terminal *capture.Terminal) *opening {
+	return &opening{Desktop: d, patience: patience{testkit.Patience, testkit.Patience}, home: home, terminal: terminal}
 }

@@ -14,18 +14,20 @@ import (
 
 	"github.com/porthole-mcp/porthole/capture"
 	"github.com/porthole-mcp/porthole/platform"
+	"github.com/porthole-mcp/porthole/window/internal/desktop"
 )
 
-// The values of Result.State.
+// None is the Result.State without a window, and the setting that turns windows or the browser off.
+const None = "none"
+
 const (
-	Opened      = "opened"
-	AlreadyOpen = "already_open"
-	None        = "none"
+	opened      = "opened"
+	alreadyOpen = "already_open"
 )
 
 // Result is the outcome of Open.
 type Result struct {
-	State  string
+	State  string // opened, already_open or none
 	Driver string // what opened the window
 	Reason string // why there is none, and what would help; callers add how else to watch
 	// Expected is true if there is no window because there is no desktop or none was wanted.
@@ -38,13 +40,13 @@ type patience struct{ total, each time.Duration }
 // Open gives the terminal a window, unless it has one and another is not wanted. program is
 // PORTHOLE_TERMINAL. A window counts as open once its relay has connected.
 func Open(ctx context.Context, home string, t *capture.Terminal, program string, another bool) Result {
-	o := opening{desktop: currentDesktop(), patience: patience{25 * time.Second, 10 * time.Second}, home: home, terminal: t}
+	o := opening{Desktop: desktop.Current(), patience: patience{25 * time.Second, 10 * time.Second}, home: home, terminal: t}
 	return o.open(ctx, strings.TrimSpace(program), another)
 }
 
 // An opening is one call of Open.
 type opening struct {
-	desktop
+	desktop.Desktop
 	patience
 	home     string
 	terminal *capture.Terminal
@@ -68,10 +70,10 @@ func (o *opening) open(ctx context.Context, choice string, another bool) Result 
 	case status.State != capture.Running:
 		return ended(status)
 	case status.Windows > 0 && !another:
-		return Result{State: AlreadyOpen}
+		return Result{State: alreadyOpen}
 	case strings.EqualFold(choice, None):
 		return expectedNone("Windows are turned off by PORTHOLE_TERMINAL=none.")
-	case choice == "" && o.system == onLinux && !o.hasDisplay():
+	case choice == "" && o.System == desktop.Linux && !o.HasDisplay():
 		return expectedNone("No desktop was found (no DISPLAY or WAYLAND_DISPLAY).")
 	}
 	return o.tryDrivers(ctx, choice, status)
@@ -79,7 +81,7 @@ func (o *opening) open(ctx context.Context, choice string, another bool) Result 
 
 func (o *opening) tryDrivers(ctx context.Context, choice string, status capture.Status) Result {
 	o.token = rand.Text()[:12]
-	drivers := slices.DeleteFunc(o.drivers(choice), func(d driver) bool { return !o.isInstalled(d) })
+	drivers := slices.DeleteFunc(o.Drivers(choice), func(d desktop.Driver) bool { return !o.isInstalled(d) })
 	var failures []string
 	for i, d := range drivers {
 		limit := o.each
@@ -90,25 +92,21 @@ func (o *opening) tryDrivers(ctx context.Context, choice string, status capture.
 		if err == nil {
 			return result
 		}
-		failures = append(failures, fmt.Sprintf("%s: %v", d.name, err))
+		failures = append(failures, fmt.Sprintf("%s: %v", d.Name, err))
 		if ctx.Err() != nil {
 			break
 		}
 	}
-	return none(o.explain(choice, failures))
+	return none(o.Explain(choice, failures))
 }
 
-func (o *opening) isInstalled(d driver) bool {
-	program := d.program
-	if program == "" {
-		program = strings.Fields(d.command)[0]
-	}
-	_, found := o.find(program)
-	return found || program == "{relay}"
+func (o *opening) isInstalled(d desktop.Driver) bool {
+	_, found := o.Find(d.Program())
+	return found || d.Program() == ""
 }
 
 // attempt starts one driver. An error means that the next should be tried.
-func (o *opening) attempt(ctx context.Context, d driver, status capture.Status, limit time.Duration) (Result, error) {
+func (o *opening) attempt(ctx context.Context, d desktop.Driver, status capture.Status, limit time.Duration) (Result, error) {
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	self, err := platform.Executable(o.home)
@@ -116,10 +114,10 @@ func (o *opening) attempt(ctx context.Context, d driver, status capture.Status, 
 		return Result{}, err
 	}
 	token := o.token + "-" + strconv.Itoa(len(o.tried))
-	o.tried = append(o.tried, d.name)
-	w := words{relay: relayCommand(self, o.terminal.ID, token, o.home), size: status.Size}
-	if d.uses("{wsl}") {
-		w.distro, w.user = o.env.Get("WSL_DISTRO_NAME"), userName()
+	o.tried = append(o.tried, d.Name)
+	w := desktop.Words{Relay: relayCommand(self, o.terminal.ID, token, o.home), Size: status.Size}
+	if d.Uses("{wsl}") {
+		w.Distro, w.User = o.Env.Get("WSL_DISTRO_NAME"), userName()
 	}
 	files, err := o.writeFiles(ctx, d, &w)
 	defer files.release()
@@ -146,18 +144,18 @@ func userName() string {
 	return ""
 }
 
-func (o *opening) program(d driver, w words) (platform.DesktopProgram, error) {
-	argv, err := d.argv(w)
+func (o *opening) program(d desktop.Driver, w desktop.Words) (platform.DesktopProgram, error) {
+	argv, err := d.Argv(w)
 	if err != nil {
 		return platform.DesktopProgram{}, err
 	}
-	program := platform.DesktopProgram{Path: argv[0], Args: argv[1:], Env: o.windowEnv()}
-	if o.system == onWindows && d.name == classicConsole {
+	program := platform.DesktopProgram{Path: argv[0], Args: argv[1:], Env: o.WindowEnv()}
+	if o.System == desktop.Windows && d.Name == desktop.ClassicConsole {
 		program.ConsoleTitle = o.terminal.Name
 	} else {
-		program.Path, _ = o.find(argv[0])
+		program.Path, _ = o.Find(argv[0])
 	}
-	program.Dir = o.startDir(program.Path)
+	program.Dir = o.StartDir(program.Path)
 	return program, nil
 }
 
@@ -194,7 +192,7 @@ func (o *opening) await(ctx context.Context, status capture.Status, exit <-chan 
 		}
 		for i, name := range o.tried {
 			if slices.Contains(status.Tokens, o.token+"-"+strconv.Itoa(i)) {
-				return Result{State: Opened, Driver: name}, nil
+				return Result{State: opened, Driver: name}, nil
 			}
 		}
 	}

@@ -20,6 +20,7 @@ import (
 	"github.com/porthole-mcp/porthole/internal/settings"
 	"github.com/porthole-mcp/porthole/internal/testkit"
 	"github.com/porthole-mcp/porthole/platform"
+	"github.com/porthole-mcp/porthole/window/internal/desktop"
 )
 
 const (
@@ -56,7 +57,7 @@ func (s *stage) terminal(name string) *capture.Terminal {
 }
 
 func (s *stage) opening(system string, terminal *capture.Terminal) *opening {
-	return openingOn(desktop{system, s.env}, s.home, terminal)
+	return openingOn(desktop.Desktop{System: system, Env: s.env}, s.home, terminal)
 }
 
 func (s *stage) traced(name string) string {
@@ -78,22 +79,22 @@ func (s *stage) expect(got Result, state, driverOrReason string) {
 
 func TestDriversAgainstStandIns(t *testing.T) {
 	for _, c := range []struct{ system, choice, programs, variable, driver string }{
-		{onLinux, "", "xterm", "", "xterm"},
-		{onMacOS, "", "open", "", "terminal"},
-		{onMacOS, "", "open", "REFUSE_PROFILES", "terminal"},
-		{onMacOS, "iTerm", "osascript", "", "iterm2"},
-		{onMacOS, "Ghostty.app", "open", "", "ghostty"},
-		{onMacOS, "wezterm", "open", "", "wezterm"},
-		{onMacOS, "kitty", "open", "", "kitty"},
-		{onWSL, "", "cmd.exe wt.exe wsl.exe xterm", "", "wt"},
-		{onWSL, "", "cmd.exe wsl.exe xterm", "", "console"},
+		{desktop.Linux, "", "xterm", "", "xterm"},
+		{desktop.MacOS, "", "open", "", "terminal"},
+		{desktop.MacOS, "", "open", "REFUSE_PROFILES", "terminal"},
+		{desktop.MacOS, "iTerm", "osascript", "", "iterm2"},
+		{desktop.MacOS, "Ghostty.app", "open", "", "ghostty"},
+		{desktop.MacOS, "wezterm", "open", "", "wezterm"},
+		{desktop.MacOS, "kitty", "open", "", "kitty"},
+		{desktop.WSL, "", "cmd.exe wt.exe wsl.exe xterm", "", "wt"},
+		{desktop.WSL, "", "cmd.exe wsl.exe xterm", "", "console"},
 	} {
 		for _, folder := range []string{"plain", hostileFolder} {
 			t.Run(strings.Join([]string{c.system, c.driver, c.variable, folder[:2]}, "/"), func(t *testing.T) {
 				s := newStage(t, strings.Fields(c.programs)...)
 				s.home, s.env = filepath.Join(s.home, folder), s.env.With(cmp.Or(c.variable, "UNUSED"), "1")
 				terminal := s.terminal(hostileName)
-				s.expect(s.opening(c.system, terminal).open(t.Context(), c.choice, false), Opened, c.driver)
+				s.expect(s.opening(c.system, terminal).open(t.Context(), c.choice, false), opened, c.driver)
 				s.awaitTrace("screen", "\x1b]2;"+hostileName)
 				s.awaitTrace("screen", "typed-42")
 				check(t, terminal.Close(t.Context(), ""))
@@ -108,12 +109,12 @@ func TestTerminalAppWindowsShareOneProfile(t *testing.T) {
 	results := make([]Result, 3)
 	var all sync.WaitGroup
 	for i := range results {
-		o := s.opening(onMacOS, s.terminal(""))
+		o := s.opening(desktop.MacOS, s.terminal(""))
 		all.Go(func() { results[i] = o.open(t.Context(), "", false) })
 	}
 	all.Wait()
 	for _, result := range results {
-		s.expect(result, Opened, "terminal")
+		s.expect(result, opened, "terminal")
 	}
 	if profiles := slices.Collect(strings.Lines(s.traced("profiles"))); len(profiles) != 3 || len(slices.Compact(profiles)) != 1 {
 		t.Errorf("the profiles differ: %s", s.traced("profiles"))
@@ -123,16 +124,16 @@ func TestTerminalAppWindowsShareOneProfile(t *testing.T) {
 func TestRefusedAutomationSaysWhereToAllowIt(t *testing.T) {
 	s := newStage(t, "osascript")
 	s.env = s.env.With("REFUSE_AUTOMATION", "1")
-	s.expect(s.opening(onMacOS, s.terminal("")).open(t.Context(), "iterm2", false), None, "Privacy & Security > Automation")
+	s.expect(s.opening(desktop.MacOS, s.terminal("")).open(t.Context(), "iterm2", false), None, "Privacy & Security > Automation")
 }
 
 func TestWSLWithoutInterop(t *testing.T) {
 	s := newStage(t, "xterm")
 	// Without interop a Windows program is a file of an unknown format.
 	check(t, os.WriteFile(filepath.Join(s.bin, "cmd.exe"), []byte("MZ\x90\x00"), 0o700))
-	s.expect(s.opening(onWSL, s.terminal("wslg")).open(t.Context(), "", false), Opened, "xterm")
+	s.expect(s.opening(desktop.WSL, s.terminal("wslg")).open(t.Context(), "", false), opened, "xterm")
 	s.env = s.env.Without("DISPLAY")
-	s.expect(s.opening(onWSL, s.terminal("bare")).open(t.Context(), "", false), None, "[interop] in /etc/wsl.conf")
+	s.expect(s.opening(desktop.WSL, s.terminal("bare")).open(t.Context(), "", false), None, "[interop] in /etc/wsl.conf")
 }
 
 func TestTenClientsOpenOneWindow(t *testing.T) {
@@ -141,13 +142,13 @@ func TestTenClientsOpenOneWindow(t *testing.T) {
 	states := make([]string, 10)
 	var all sync.WaitGroup
 	for i := range states {
-		all.Go(func() { states[i] = s.opening(onLinux, terminal).open(t.Context(), "", false).State })
+		all.Go(func() { states[i] = s.opening(desktop.Linux, terminal).open(t.Context(), "", false).State })
 	}
 	all.Wait()
-	if slices.Sort(states); !slices.Equal(states, append(slices.Repeat([]string{AlreadyOpen}, 9), Opened)) {
+	if slices.Sort(states); !slices.Equal(states, append(slices.Repeat([]string{alreadyOpen}, 9), opened)) {
 		t.Fatalf("got %v", states)
 	}
-	s.expect(s.opening(onLinux, terminal).open(t.Context(), "", true), Opened, "xterm")
+	s.expect(s.opening(desktop.Linux, terminal).open(t.Context(), "", true), opened, "xterm")
 	if windows := must(terminal.Status(t.Context())).Windows; windows != 2 {
 		t.Errorf("%d windows, want 2", windows)
 	}
@@ -156,17 +157,17 @@ func TestTenClientsOpenOneWindow(t *testing.T) {
 func TestAFailingProgramIsSkippedAndQuoted(t *testing.T) {
 	s := newStage(t, "xterm")
 	s.script("gnome-terminal", "echo 'cannot reach the bus' >&2; exit 3")
-	s.expect(s.opening(onLinux, s.terminal("")).open(t.Context(), "", false), Opened, "xterm")
-	s.expect(s.opening(onLinux, s.terminal("")).open(t.Context(), "gnome-terminal", false), None, "exit status 3: cannot reach the bus")
+	s.expect(s.opening(desktop.Linux, s.terminal("")).open(t.Context(), "", false), opened, "xterm")
+	s.expect(s.opening(desktop.Linux, s.terminal("")).open(t.Context(), "gnome-terminal", false), None, "exit status 3: cannot reach the bus")
 }
 
 func TestALateWindowOfASkippedProgramCloses(t *testing.T) {
 	s := newStage(t, "xterm")
 	s.script("kgx", `echo "$2" >"$STAND_IN_TRACES/script"`)
 	terminal := s.terminal("")
-	o := s.opening(onLinux, terminal)
+	o := s.opening(desktop.Linux, terminal)
 	o.each = 2 * time.Second
-	s.expect(o.open(t.Context(), "", false), Opened, "xterm")
+	s.expect(o.open(t.Context(), "", false), opened, "xterm")
 	s.awaitTrace("script", "\n")
 	late := exec.CommandContext(t.Context(), filepath.Join(s.bin, "window"), strings.TrimSpace(s.traced("script")))
 	late.Env = s.env
@@ -181,12 +182,12 @@ func TestALateWindowOfASkippedProgramCloses(t *testing.T) {
 func TestReasonsForNoWindow(t *testing.T) {
 	s := newStage(t)
 	terminal := s.terminal("")
-	open := func(choice string) Result { return s.opening(onLinux, terminal).open(t.Context(), choice, false) }
+	open := func(choice string) Result { return s.opening(desktop.Linux, terminal).open(t.Context(), choice, false) }
 	s.expect(open(""), None, "No terminal program was found")
 	s.expect(open("xterm -hold"), None, `"xterm -hold" was not found`)
 	s.expect(open("None"), None, "turned off")
 	s.script("silent", "exit 0")
-	o := s.opening(onLinux, terminal)
+	o := s.opening(desktop.Linux, terminal)
 	o.total = 2 * time.Second
 	s.expect(o.open(t.Context(), "silent", false), None, "silent: no window appeared")
 	s.env = s.env.Without("DISPLAY")
@@ -200,10 +201,14 @@ func TestTheDesktopsSettingComesFirst(t *testing.T) {
 	s.script("gsettings", `[ "$*" = "get org.mate.applications-terminal exec" ] && echo "'tilix'"`)
 	check(t, os.WriteFile(filepath.Join(s.traces, "kdeglobals"), []byte("[General]\nTerminalApplication=alacritty --hold\n"), 0o600))
 	s.script("urxvt", "")
-	check(t, os.Symlink("urxvt", filepath.Join(s.bin, debianDefault)))
+	check(t, os.Symlink("urxvt", filepath.Join(s.bin, "x-terminal-emulator")))
 	for current, want := range map[string]string{"MATE": "tilix mate-terminal urxvt", "KDE": "alacritty konsole urxvt", "i3": "urxvt gnome-terminal ptyxis"} {
-		d := desktop{onLinux, s.env.With("XDG_CURRENT_DESKTOP", current).With("XDG_CONFIG_HOME", s.traces)}
-		if got := strings.Join(names(d.drivers(""))[1:4], " "); got != want {
+		d := desktop.Desktop{System: desktop.Linux, Env: s.env.With("XDG_CURRENT_DESKTOP", current).With("XDG_CONFIG_HOME", s.traces)}
+		var names []string
+		for _, next := range d.Drivers("")[1:4] {
+			names = append(names, next.Name)
+		}
+		if got := strings.Join(names, " "); got != want {
 			t.Errorf("%s: got %s, want %s", current, got, want)
 		}
 	}
@@ -213,12 +218,12 @@ func TestClosingAWindow(t *testing.T) {
 	for kill, want := range map[bool]capture.State{false: capture.Running, true: capture.Closed} {
 		s := newStage(t, "xterm")
 		terminal := create(t, settings.Settings{Home: s.home, KillOnWindowClose: kill}, capture.Options{Program: []string{"sh"}})
-		s.expect(s.opening(onLinux, terminal).open(t.Context(), "", false), Opened, "xterm")
+		s.expect(s.opening(desktop.Linux, terminal).open(t.Context(), "", false), opened, "xterm")
 		s.awaitTrace("screen", "typed-42")
 		check(t, syscall.Kill(must(strconv.Atoi(strings.TrimSpace(s.traced("pids")))), syscall.SIGKILL))
 		awaitStatus(t, terminal, "the window to go", func(status capture.Status) bool { return status.Windows == 0 && status.State == want })
 		if !kill {
-			s.expect(s.opening(onLinux, terminal).open(t.Context(), "", false), Opened, "xterm")
+			s.expect(s.opening(desktop.Linux, terminal).open(t.Context(), "", false), opened, "xterm")
 		}
 	}
 }
@@ -260,29 +265,29 @@ func TestBrowser(t *testing.T) {
 	const url = "http://localhost:1/?a=1&b=%s#t=$(x)"
 	const record = `printf '%s|' "${0##*/}" "$@" >"$STAND_IN_TRACES/browser"`
 	for _, c := range []struct{ system, variable, want string }{
-		{onLinux, "", "xdg-open|" + url + "|"},
-		{onLinux, "missing:broken:my browser", "my browser|" + url + "|"},
-		{onLinux, "open --url=%s --new", "open|--url=" + url + "|--new|"},
-		{onMacOS, "", "open|" + url + "|"},
-		{onWindows, "missing;broken", "rundll32.exe|url.dll,FileProtocolHandler|" + url + "|"},
-		{onWSL, "", "rundll32.exe|url.dll,FileProtocolHandler|" + url + "|"},
+		{desktop.Linux, "", "xdg-open|" + url + "|"},
+		{desktop.Linux, "missing:broken:my browser", "my browser|" + url + "|"},
+		{desktop.Linux, "open --url=%s --new", "open|--url=" + url + "|--new|"},
+		{desktop.MacOS, "", "open|" + url + "|"},
+		{desktop.Windows, "missing;broken", "rundll32.exe|url.dll,FileProtocolHandler|" + url + "|"},
+		{desktop.WSL, "", "rundll32.exe|url.dll,FileProtocolHandler|" + url + "|"},
 	} {
 		s := newStage(t)
 		for _, name := range []string{"xdg-open", "my browser", "open", "rundll32.exe"} {
 			s.script(name, record)
 		}
 		s.script("broken", "exit 1")
-		check(t, desktop{c.system, s.env.With("BROWSER", c.variable)}.browse(t.Context(), url))
+		check(t, browse(t.Context(), desktop.Desktop{System: c.system, Env: s.env.With("BROWSER", c.variable)}, url))
 		s.awaitTrace("browser", c.want)
 	}
 
 	s := newStage(t)
 	s.script("xdg-open", `echo "no way to open $1" >&2; exit 3`)
-	d := desktop{onLinux, s.env}
-	if err := d.browse(t.Context(), url); err == nil || !strings.Contains(err.Error(), "no way to open the link") {
+	d := desktop.Desktop{System: desktop.Linux, Env: s.env}
+	if err := browse(t.Context(), d, url); err == nil || !strings.Contains(err.Error(), "no way to open the link") {
 		t.Errorf("a failing browser gave %v", err)
 	}
-	if err := d.browse(t.Context(), "--help"); err == nil || !strings.Contains(err.Error(), "only an http") {
+	if err := browse(t.Context(), d, "--help"); err == nil || !strings.Contains(err.Error(), "only an http") {
 		t.Errorf("an option for an address gave %v", err)
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/porthole-mcp/porthole/internal/settings"
 	"github.com/porthole-mcp/porthole/internal/testkit"
 	"github.com/porthole-mcp/porthole/platform"
+	"github.com/porthole-mcp/porthole/window/internal/desktop"
 )
 
 const recordVariable = "STAND_IN_RECORD"
@@ -66,12 +67,12 @@ func scratch(t *testing.T) string {
 }
 
 // arrives runs a driver's command, and returns the arguments that the program at its end received.
-func arrives(t *testing.T, bin string, d driver, w words) (args []string) {
+func arrives(t *testing.T, bin string, d desktop.Driver, w desktop.Words) (args []string) {
 	file := filepath.Join(scratch(t), "record.json")
 	env := platform.Env(os.Environ()).With("PATH", bin+";"+os.Getenv("PATH")).With(recordVariable, file)
-	o := openingOn(desktop{onWindows, env}, bin, &capture.Terminal{Name: "title"})
-	if d.uses("{wsl}") {
-		o.system = onWSL
+	o := openingOn(desktop.Desktop{System: desktop.Windows, Env: env}, bin, &capture.Terminal{Name: "title"})
+	if d.Uses("{wsl}") {
+		o.System = desktop.WSL
 	}
 	program := must(o.program(d, w))
 	program.Dir = bin // cmd.exe looks here first, and so misses the real wsl.exe
@@ -89,9 +90,9 @@ func TestHostilePathsReachTheRelay(t *testing.T) {
 	for _, folder := range []string{`a & b;c ^ (x86) 'x' 配置`, `;a&b`} {
 		home := filepath.Join(bin, folder)
 		relay := relayCommand(install(t, home, "record.exe"), "0123abcd", "TOKEN-0", home)
-		for _, d := range (desktop{system: onWindows}).drivers("") {
-			if got := arrives(t, bin, d, words{relay: relay}); !slices.Equal(got, relay[1:]) {
-				t.Errorf("%s: got %q, want %q", d.name, got, relay[1:])
+		for _, d := range (desktop.Desktop{System: desktop.Windows}).Drivers("") {
+			if got := arrives(t, bin, d, desktop.Words{Relay: relay}); !slices.Equal(got, relay[1:]) {
+				t.Errorf("%s: got %q, want %q", d.Name, got, relay[1:])
 			}
 		}
 	}
@@ -101,11 +102,11 @@ func TestWSLCommandsPassThroughCmd(t *testing.T) {
 	bin := scratch(t)
 	install(t, bin, "wt.exe")
 	install(t, bin, "wsl.exe")
-	w := words{distro: "Ubuntu-24.04", user: "a.b_c", script: "/home/a.b_c/.porthole/terminals/0123abcd/porthole.command"}
-	want := "--distribution Ubuntu-24.04 --user a.b_c --exec /bin/sh " + w.script
-	for _, d := range wslDrivers {
+	w := desktop.Words{Distro: "Ubuntu-24.04", User: "a.b_c", Script: "/home/a.b_c/.porthole/terminals/0123abcd/porthole.command"}
+	want := "--distribution Ubuntu-24.04 --user a.b_c --exec /bin/sh " + w.Script
+	for _, d := range (desktop.Desktop{System: desktop.WSL}).Drivers("") {
 		if got := arrives(t, bin, d, w); !slices.Equal(got, strings.Fields(want)) {
-			t.Errorf("%s: got %q, want %s", d.name, got, want)
+			t.Errorf("%s: got %q, want %s", d.Name, got, want)
 		}
 	}
 }
@@ -115,12 +116,12 @@ func TestWindowsOpenAndGoWithTheirTerminal(t *testing.T) {
 		hasWT          bool
 		folder, driver string
 	}{
-		"Windows Terminal":           {true, `a & b;c 配置`, windowsTerminal},
-		"no Windows Terminal":        {false, `a & b;c 配置`, classicConsole},
-		"a path that it would alter": {true, `%PATH% ^`, classicConsole},
+		"Windows Terminal":           {true, `a & b;c 配置`, "wt"},
+		"no Windows Terminal":        {false, `a & b;c 配置`, desktop.ClassicConsole},
+		"a path that it would alter": {true, `%PATH% ^`, desktop.ClassicConsole},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if c.driver == classicConsole && os.Getenv("DISPLAY") == "" {
+			if c.driver == desktop.ClassicConsole && os.Getenv("DISPLAY") == "" {
 				testkit.RealWindows(t, "has no console window without a display, which e2e/wine.test.mjs has")
 			}
 			bin := scratch(t) // can be removed only once the relay has ended
@@ -129,8 +130,8 @@ func TestWindowsOpenAndGoWithTheirTerminal(t *testing.T) {
 			}
 			home := filepath.Join(bin, c.folder)
 			terminal := create(t, settings.Settings{Home: home}, capture.Options{Name: `a;b "c" %PATH%`, Program: []string{install(t, bin, "idle.exe")}})
-			d := desktop{onWindows, platform.Env(os.Environ()).With("PATH", bin).With("LOCALAPPDATA", bin)}
-			if got := openingOn(d, home, terminal).open(t.Context(), "", false); got.State != Opened || got.Driver != c.driver {
+			d := desktop.Desktop{System: desktop.Windows, Env: platform.Env(os.Environ()).With("PATH", bin).With("LOCALAPPDATA", bin)}
+			if got := openingOn(d, home, terminal).open(t.Context(), "", false); got.State != opened || got.Driver != c.driver {
 				t.Fatalf("got %+v, want %s", got, c.driver)
 			}
 			awaitStatus(t, terminal, "one window", func(status capture.Status) bool { return status.Windows == 1 })

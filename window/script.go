@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"github.com/porthole-mcp/porthole/platform"
+	"github.com/porthole-mcp/porthole/window/internal/desktop"
 )
 
 // launchFiles are what a driver's command refers to.
@@ -17,32 +18,32 @@ type launchFiles struct {
 }
 
 // writeFiles writes the script and the profile, if the driver uses them, and adds their paths to w.
-func (o *opening) writeFiles(ctx context.Context, d driver, w *words) (files *launchFiles, err error) {
+func (o *opening) writeFiles(ctx context.Context, d desktop.Driver, w *desktop.Words) (files *launchFiles, err error) {
 	files = new(launchFiles)
 	dir := o.terminal.Dir()
 	switch {
-	case d.uses("{profile}"):
+	case d.Uses("{profile}"):
 		// Terminal.app adds each profile that differs to the user's list, so all windows share one.
 		dir = o.home
 		if files.lock, err = platform.Lock(ctx, filepath.Join(dir, "window.lock")); err != nil {
 			return files, err
 		}
-	case !d.uses("{script}"):
+	case !d.Uses("{script}"):
 		return files, nil
 	}
-	if !isPlain(dir) {
+	if !desktop.IsPlain(dir) {
 		if dir, err = os.MkdirTemp("/tmp", "porthole-"); err != nil {
 			return files, err
 		}
 		files.scratch = dir
 	}
-	w.script = filepath.Join(dir, "porthole.command")
-	if err = platform.WriteAtomic(w.script, []byte(shellScript(w.relay))); err == nil {
-		err = os.Chmod(w.script, 0o700)
+	w.Script = filepath.Join(dir, "porthole.command")
+	if err = platform.WriteAtomic(w.Script, []byte(desktop.ShellScript(w.Relay))); err == nil {
+		err = os.Chmod(w.Script, 0o700)
 	}
-	if err == nil && d.uses("{profile}") {
-		w.profile = filepath.Join(dir, "Porthole.terminal")
-		err = platform.WriteAtomic(w.profile, []byte(terminalProfile(w.script)))
+	if err == nil && d.Uses("{profile}") {
+		w.Profile = filepath.Join(dir, "Porthole.terminal")
+		err = platform.WriteAtomic(w.Profile, []byte(desktop.TerminalProfile(w.Script)))
 	}
 	return files, err
 }

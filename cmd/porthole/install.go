@@ -2,7 +2,6 @@ package main
 
 import (
 	"bufio"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -149,8 +148,9 @@ func (p installReport) succeeded(r installers.Result) {
 		installers.Updated:   tense("updated", "update") + " Porthole in",
 		installers.Removed:   tense("removed", "remove") + " Porthole from",
 		installers.Unchanged: "already set up in",
+		installers.Absent:    "Porthole is not in",
 	}[r.Change]
-	fmt.Fprintf(p.out, "%s: %s %s\n", r.Client, cmp.Or(phrase, "Porthole is not in"), r.Path)
+	fmt.Fprintf(p.out, "%s: %s %s\n", r.Client, phrase, r.Path)
 	for _, old := range r.Replaced {
 		fmt.Fprintf(p.out, "  It %s %s, keeping its env.\n", tense("replaced", "replace"), old)
 	}

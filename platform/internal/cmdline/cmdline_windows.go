@@ -1,7 +1,9 @@
-package platform
+// Package cmdline writes the command line and the environment block that Windows starts a program with.
+package cmdline
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,11 +13,12 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// commandLineFor returns the program to start and the one string that Windows gives it for arguments.
-func commandLineFor(path string, args []string) (program, line string, err error) {
+// For returns the program to start and the one string that Windows gives it for arguments.
+func For(path string, args []string) (program, line string, err error) {
 	switch extension := strings.ToLower(filepath.Ext(path)); {
 	case extension == ".bat" || extension == ".cmd":
-		program = systemProgram("cmd.exe")
+		system, _ := windows.GetSystemDirectory()
+		program = filepath.Join(system, "cmd.exe")
 		line, err = batchLine(path, args)
 		return program, windows.EscapeArg(program) + " " + line, err
 	case strings.EqualFold(filepath.Base(path), "cmd.exe"):
@@ -33,12 +36,17 @@ func cmdLine(path string, args []string) string {
 	words := slices.Clone(args[at+1:])
 	for i, word := range words {
 		needsQuotes := word == "" || strings.ContainsAny(word, " \t") && !strings.Contains(word, `"`)
-		if needsQuotes && (len(words) > 1 || isFile(word)) {
+		if needsQuotes && (len(words) > 1 || namesFile(word)) {
 			words[i] = `"` + word + `"`
 		}
 	}
 	// With /s, cmd.exe takes off exactly the outer quotes.
 	return windows.ComposeCommandLine(slices.Concat([]string{path}, args[:at], []string{"/s", args[at]})) + ` "` + strings.Join(words, " ") + `"`
+}
+
+func namesFile(word string) bool {
+	info, err := os.Lstat(word)
+	return err == nil && !info.IsDir()
 }
 
 // batchLine gives cmd.exe's arguments for running a batch file, in which each argument stays text.
@@ -81,8 +89,8 @@ func quoteForBatch(arg string) string {
 	return `"` + quoted.String() + strings.Repeat(`\`, backslashes) + `"`
 }
 
-// environmentBlock keeps the last value of each name, in the order that CreateProcess asks for.
-func environmentBlock(env []string) (*uint16, error) {
+// EnvironmentBlock keeps the last value of each name, in the order that CreateProcess asks for.
+func EnvironmentBlock(env []string) (*uint16, error) {
 	name := func(entry string) string {
 		// The directory of each drive is kept under a name such as "=C:".
 		return strings.ToUpper(entry[:1+max(strings.IndexByte(entry[1:], '='), 0)])

@@ -1,4 +1,4 @@
-package platform
+package proctable
 
 import (
 	"context"
@@ -17,22 +17,22 @@ const (
 	stateZombie  = 5
 )
 
-// descendants lists the live processes of the leader's session, and all below them. A daemon that
+// Descendants lists the live processes of the leader's session, and all below them. A daemon that
 // has left both its parent and the session cannot be traced on macOS.
-func descendants(self, leader int) (all []process) {
+func Descendants(self, leader int) (all []Process) {
 	table, _ := unix.SysctlKinfoProcSlice("kern.proc.all")
-	children := map[int][]process{}
-	var queue []process
+	children := map[int][]Process{}
+	var queue []Process
 	for i := range table {
 		entry := &table[i]
-		proc, parent := process{pid: int(entry.Proc.P_pid), group: int(entry.Eproc.Pgid)}, int(entry.Eproc.Ppid)
-		if proc.pid == leader && parent != self {
+		proc, parent := Process{PID: int(entry.Proc.P_pid), Group: int(entry.Eproc.Pgid)}, int(entry.Eproc.Ppid)
+		if proc.PID == leader && parent != self {
 			return nil // the id has been given out again, so the session is long empty
 		}
-		if entry.Proc.P_stat == stateZombie || proc.pid == 0 {
+		if entry.Proc.P_stat == stateZombie || proc.PID == 0 {
 			continue
 		}
-		if session, _ := unix.Getsid(proc.pid); session == leader {
+		if session, _ := unix.Getsid(proc.PID); session == leader {
 			queue = append(queue, proc)
 		} else {
 			children[parent] = append(children[parent], proc)
@@ -41,11 +41,11 @@ func descendants(self, leader int) (all []process) {
 	slices.Reverse(queue) // the table has the newest first
 	for ; len(queue) > 0; queue = queue[1:] {
 		proc := queue[0]
-		if args := arguments(proc.pid); len(args) > 1 && strings.HasPrefix(args[1], BackgroundFlag) {
+		if IsBackground(proc.PID) {
 			continue
 		}
 		all = append(all, proc)
-		queue = append(queue, children[proc.pid]...)
+		queue = append(queue, children[proc.PID]...)
 	}
 	return all
 }
@@ -55,7 +55,8 @@ func arguments(pid int) []string {
 	return parseProcArgs(data)
 }
 
-func commandLine(pid int) string {
+// CommandLine returns the process's program and arguments as one text.
+func CommandLine(pid int) string {
 	if args := arguments(pid); len(args) > 0 {
 		return strings.Join(args, " ")
 	}
@@ -67,22 +68,20 @@ func commandLine(pid int) string {
 	return unix.ByteSliceToString(info.Proc.P_comm[:])
 }
 
-// ignores reports whether the process has said that it will not act on the signal.
-func ignores(pid int, signal string) bool {
+// Ignores reports whether the process has said that it will not act on the signal.
+func Ignores(pid int, signal string) bool {
 	info, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
 	return err == nil && info.Proc.P_sigignore>>(unix.SignalNum(signal)-1)&1 == 1
 }
 
-// reading can only rule a process out: macOS shows what a thread waits for to debuggers alone.
-func reading(pid int, _ string) Reading {
+// MayBeReading can only rule a process out: macOS shows what a thread waits for to debuggers alone.
+func MayBeReading(pid int) bool {
 	info, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
-	if err != nil || info.Proc.P_stat == stateStopped || unix.ByteSliceToString(info.Proc.P_comm[:]) == "sleep" {
-		return ReadingNo
-	}
-	return ReadingUnknown
+	return err == nil && info.Proc.P_stat != stateStopped && unix.ByteSliceToString(info.Proc.P_comm[:]) != "sleep"
 }
 
-func listeningPorts(pids []int) []int {
+// ListeningPorts lists the TCP ports on which the processes listen.
+func ListeningPorts(pids []int) []int {
 	if len(pids) == 0 {
 		return nil
 	}

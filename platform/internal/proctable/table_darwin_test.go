@@ -1,4 +1,4 @@
-package platform
+package proctable
 
 import (
 	"net"
@@ -16,7 +16,7 @@ func TestMacOSShowsArgumentsAndPorts(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer listener.Close()
-	if got, want := listeningPorts([]int{os.Getpid(), os.Getppid()}), listener.Addr().(*net.TCPAddr).Port; !slices.Contains(got, want) {
+	if got, want := ListeningPorts([]int{os.Getpid(), os.Getppid()}), listener.Addr().(*net.TCPAddr).Port; !slices.Contains(got, want) {
 		t.Errorf("ports are %v, want %d", got, want)
 	}
 }

@@ -1,4 +1,5 @@
-package window
+// Package relay copies between the console that this process runs in and a terminal.
+package relay
 
 import (
 	"bytes"
@@ -31,7 +32,7 @@ const (
 
 var errDetached = errors.New("detached")
 
-// A relay copies between the console that it runs in and a terminal.
+// A relay is one call of Run.
 type relay struct {
 	console  *platform.Console
 	viewer   *capture.Viewer
@@ -40,8 +41,8 @@ type relay struct {
 	onAlt, detaching atomic.Bool
 }
 
-// runRelay relays until either side ends. token is empty when a person attaches by hand.
-func runRelay(ctx context.Context, t *capture.Terminal, token string) error {
+// Run relays until either side ends. token is empty when a person attaches by hand.
+func Run(ctx context.Context, t *capture.Terminal, token string) error {
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
 	defer stop()
 	console, err := platform.OpenConsole()

@@ -1,5 +1,6 @@
-// Package window opens native windows on terminals, and is the relay that runs in them.
-package window
+// Package desktop knows each system's terminal programs: where they are, which to try first, and the
+// command that opens a window in each.
+package desktop
 
 import (
 	"cmp"
@@ -13,35 +14,35 @@ import (
 	"github.com/porthole-mcp/porthole/platform"
 )
 
-// The values of Platform.
+// The values of System.
 const (
-	onLinux   = "linux"
-	onMacOS   = "macos"
-	onWindows = "windows"
-	onWSL     = "wsl"
+	Linux   = "linux"
+	MacOS   = "macos"
+	Windows = "windows"
+	WSL     = "wsl"
 )
 
-// Platform returns "linux", "macos", "windows" or "wsl".
-func Platform() string {
+// System says which system this is.
+func System() string {
 	switch {
 	case runtime.GOOS == "darwin":
-		return onMacOS
+		return MacOS
 	case runtime.GOOS == "windows":
-		return onWindows
+		return Windows
 	case platform.IsWSL():
-		return onWSL
+		return WSL
 	}
-	return onLinux
+	return Linux
 }
 
-
-// A desktop is where windows open. Its system is a value so that each one's logic runs everywhere.
-type desktop struct {
-	system string
-	env    platform.Env // for the programs that we start on it
+// A Desktop is where windows open. Its system is a value so that each one's logic runs everywhere.
+type Desktop struct {
+	System string
+	Env    platform.Env // for the programs that we start on it
 }
 
-func currentDesktop() desktop {
+// Current returns the desktop of this process's user.
+func Current() Desktop {
 	// A window outlives its creator and may open tabs, so it gets nothing that is the creator's alone.
 	env := platform.Env(os.Environ()).Without(capture.SessionVariable, "PORTHOLE_TOKEN",
 		"GNOME_TERMINAL_SCREEN", "GNOME_TERMINAL_SERVICE", "DESKTOP_STARTUP_ID", "XDG_ACTIVATION_TOKEN", "TMUX", "STY")
@@ -49,21 +50,21 @@ func currentDesktop() desktop {
 		name, value, _ := strings.Cut(entry, "=")
 		env = env.WithDefault(name, value)
 	}
-	return desktop{system: Platform(), env: env}
+	return Desktop{System: System(), Env: env}
 }
 
-// hasDisplay is false for a Linux without X11 or Wayland. WSL may still reach the Windows desktop.
-func (d desktop) hasDisplay() bool {
-	return d.system == onMacOS || d.system == onWindows || d.env.HasDisplay()
+// HasDisplay is false for a Linux without X11 or Wayland. WSL may still reach the Windows desktop.
+func (d Desktop) HasDisplay() bool {
+	return d.System == MacOS || d.System == Windows || d.Env.HasDisplay()
 }
 
-// windowEnv is the environment of a terminal program, which must take what the relay writes as UTF-8.
-func (d desktop) windowEnv() platform.Env {
-	if d.system != onLinux && d.system != onWSL {
-		return d.env
+// WindowEnv is the environment of a terminal program, which must take what the relay writes as UTF-8.
+func (d Desktop) WindowEnv() platform.Env {
+	if d.System != Linux && d.System != WSL {
+		return d.Env
 	}
 	// An X11 window manager leaves the focus alone if what started the window seems long past.
-	env := d.env.With("DESKTOP_STARTUP_ID", "porthole_TIME1")
+	env := d.Env.With("DESKTOP_STARTUP_ID", "porthole_TIME1")
 	locale := strings.ToLower(cmp.Or(env.Get("LC_ALL"), env.Get("LC_CTYPE"), env.Get("LANG")))
 	if !strings.Contains(locale, "utf-8") && !strings.Contains(locale, "utf8") {
 		env = env.Without("LC_ALL").With("LC_CTYPE", "C.UTF-8")
@@ -71,26 +72,26 @@ func (d desktop) windowEnv() platform.Env {
 	return env
 }
 
-// find looks for a program on PATH, then where the system keeps it, as a client's PATH may be short.
-func (d desktop) find(name string) (string, bool) {
+// Find looks for a program on PATH, then where the system keeps it, as a client's PATH may be short.
+func (d Desktop) Find(name string) (string, bool) {
 	name = settings.ExpandHome(name)
 	here, _ := os.Getwd()
-	if path, found := platform.LookPath(name, here, d.env); found || filepath.Base(name) != name {
+	if path, found := platform.LookPath(name, here, d.Env); found || filepath.Base(name) != name {
 		return path, found
 	}
 	var folders []string
-	switch d.system {
-	case onWindows:
+	switch d.System {
+	case Windows:
 		// An execution alias, as wt.exe is, is a reparse point that cannot be followed.
-		local := cmp.Or(d.env.Get("LOCALAPPDATA"), filepath.Join(settings.UserHome(), "AppData", "Local"))
+		local := cmp.Or(d.Env.Get("LOCALAPPDATA"), filepath.Join(settings.UserHome(), "AppData", "Local"))
 		alias := filepath.Join(local, "Microsoft", "WindowsApps", name)
 		if _, err := os.Lstat(alias); err == nil {
 			return alias, true
 		}
-		folders = []string{filepath.Join(cmp.Or(d.env.Get("SystemRoot"), `C:\Windows`), "System32")}
-	case onMacOS:
+		folders = []string{filepath.Join(cmp.Or(d.Env.Get("SystemRoot"), `C:\Windows`), "System32")}
+	case MacOS:
 		folders = []string{"/usr/bin", "/opt/homebrew/bin", "/usr/local/bin"}
-	case onWSL:
+	case WSL:
 		mounts, _ := os.ReadFile("/proc/mounts")
 		folders = windowsFolders(string(mounts))
 	}
@@ -107,9 +108,9 @@ func windowsFolders(mounts string) (folders []string) {
 	return folders
 }
 
-// startDir is a directory that a window may keep in use. cmd.exe refuses one inside WSL.
-func (d desktop) startDir(program string) string {
-	if d.system == onWSL && strings.HasSuffix(program, ".exe") {
+// StartDir is a directory that a window may keep in use. cmd.exe refuses one inside WSL.
+func (d Desktop) StartDir(program string) string {
+	if d.System == WSL && strings.HasSuffix(program, ".exe") {
 		return filepath.Dir(program)
 	}
 	if info, err := os.Stat(settings.UserHome()); err == nil && info.IsDir() {

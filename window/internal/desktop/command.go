@@ -1,6 +1,7 @@
-package window
+package desktop
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -10,12 +11,12 @@ import (
 	"github.com/porthole-mcp/porthole/capture"
 )
 
-// words are the values for a driver's command.
-type words struct {
-	relay           []string
-	size            capture.Size
-	script, profile string
-	distro, user    string
+// Words are the values for a driver's command.
+type Words struct {
+	Relay           []string
+	Size            capture.Size
+	Script, Profile string
+	Distro, User    string
 }
 
 // The script's path is an argument, and so is never parsed as AppleScript.
@@ -25,26 +26,35 @@ var itermArguments = []string{
 	"-e", "end run",
 }
 
-func (d driver) uses(word string) bool { return strings.Contains(d.command, word) }
+// Program is what must be installed for the driver to work, or "" if it needs only Porthole.
+func (d Driver) Program() string {
+	if program := cmp.Or(d.program, strings.Fields(d.command)[0]); program != "{relay}" {
+		return program
+	}
+	return ""
+}
 
-// argv returns the program and arguments that open the window.
-func (d driver) argv(w words) (argv []string, err error) {
-	size := strings.NewReplacer("{cols}", strconv.Itoa(w.size.Cols), "{rows}", strconv.Itoa(w.size.Rows))
+// Uses reports whether the command has a word such as "{script}".
+func (d Driver) Uses(word string) bool { return strings.Contains(d.command, word) }
+
+// Argv returns the program and arguments that open the window.
+func (d Driver) Argv(w Words) (argv []string, err error) {
+	size := strings.NewReplacer("{cols}", strconv.Itoa(w.Size.Cols), "{rows}", strconv.Itoa(w.Size.Rows))
 	for _, word := range strings.Fields(d.command) {
 		filled := []string{size.Replace(word)}
 		switch word {
 		case "{relay}":
-			if filled = w.relay; d.name == windowsTerminal {
-				filled, err = forWindowsTerminal(w.relay)
+			if filled = w.Relay; d.Name == windowsTerminal {
+				filled, err = forWindowsTerminal(w.Relay)
 			}
 		case "{script}":
-			filled = []string{w.script}
+			filled = []string{w.Script}
 		case "{profile}":
-			filled = []string{w.profile}
+			filled = []string{w.Profile}
 		case "{iterm}":
 			filled = itermArguments
 		case "{wsl}":
-			filled, err = wslCommand(w.distro, w.user)
+			filled, err = wslCommand(w.Distro, w.User)
 		}
 		if err != nil {
 			return nil, err
@@ -78,7 +88,7 @@ func wslCommand(distro, user string) ([]string, error) {
 		if option[1] == "" {
 			continue
 		}
-		if !isPlain(option[1]) {
+		if !IsPlain(option[1]) {
 			return nil, fmt.Errorf("wsl.exe cannot be given %s %q through cmd.exe", option[0], option[1])
 		}
 		command = append(command, option[:]...)
@@ -86,14 +96,14 @@ func wslCommand(distro, user string) ([]string, error) {
 	return command, nil
 }
 
-// isPlain reports whether the text is one unchanged word to sh, cmd.exe, wt.exe and their like.
-func isPlain(text string) bool {
+// IsPlain reports whether the text is one unchanged word to sh, cmd.exe, wt.exe and their like.
+func IsPlain(text string) bool {
 	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-"
 	return text != "" && text[0] != '-' && strings.Trim(text, plain) == ""
 }
 
-// shellScript returns a script that becomes the command.
-func shellScript(command []string) string {
+// ShellScript returns a script that becomes the command.
+func ShellScript(command []string) string {
 	script := "#!/bin/sh\nexec"
 	for _, arg := range command {
 		script += " '" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
@@ -101,9 +111,9 @@ func shellScript(command []string) string {
 	return script + "\n"
 }
 
-// terminalProfile returns Terminal.app settings that run the script in place of a shell, show only
+// TerminalProfile returns Terminal.app settings that run the script in place of a shell, show only
 // the relay's title, and close the window without asking.
-func terminalProfile(plainScriptPath string) string {
+func TerminalProfile(plainScriptPath string) string {
 	return `<?xml version="1.0" encoding="UTF-8"?>
 <!DOCTYPE plist PUBLIC "-//Apple//DTD PLIST 1.0//EN" "http://www.apple.com/DTDs/PropertyList-1.0.dtd">
 <plist version="1.0">

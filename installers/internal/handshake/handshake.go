@@ -1,4 +1,5 @@
-package installers
+// Package handshake tries an MCP server as a client would.
+package handshake
 
 import (
 	"bufio"
@@ -21,8 +22,8 @@ const (
 	maxComplaint   = 2000
 )
 
-// handshake starts an MCP server, initializes it and lists its tools. It returns the server's version.
-func handshake(ctx context.Context, dir string, line, env []string) (string, error) {
+// Try starts an MCP server, initializes it and lists its tools. It returns the server's version.
+func Try(ctx context.Context, dir string, line, env []string) (string, error) {
 	ctx, stop := context.WithTimeout(ctx, handshakeLimit)
 	defer stop()
 	server := exec.CommandContext(ctx, line[0], line[1:]...)

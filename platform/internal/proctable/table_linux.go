@@ -1,4 +1,4 @@
-package platform
+package proctable
 
 import (
 	"bytes"
@@ -10,9 +10,11 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-func procPath(pid int, name string) string { return "/proc/" + strconv.Itoa(pid) + "/" + name }
+// Path names one of the process's files in /proc.
+func Path(pid int, name string) string { return "/proc/" + strconv.Itoa(pid) + "/" + name }
 
-func dirNames(path string) []string {
+// DirNames lists a folder, or nothing if it cannot be read.
+func DirNames(path string) []string {
 	dir, err := os.Open(path)
 	if err != nil {
 		return nil
@@ -31,8 +33,8 @@ func numbers(fields []string) (all []int) {
 	return all
 }
 
-// procStat returns the fields of a stat file after the program's name, which may hold anything.
-func procStat(path string) (state byte, parent, group int, ok bool) {
+// Stat returns the fields of a stat file after the program's name, which may hold anything.
+func Stat(path string) (state byte, parent, group int, ok bool) {
 	data, _ := os.ReadFile(path)
 	fields := strings.Fields(string(data[bytes.LastIndexByte(data, ')')+1:]))
 	if len(fields) < 3 {
@@ -46,27 +48,27 @@ func procStat(path string) (state byte, parent, group int, ok bool) {
 // childLister returns a way to find a process's children: the kernel's own lists where it keeps
 // them, else one pass over all processes.
 func childLister(self int) func(pid int) []int {
-	if _, err := os.Stat(procPath(self, "task/"+strconv.Itoa(self)+"/children")); err == nil {
+	if _, err := os.Stat(Path(self, "task/"+strconv.Itoa(self)+"/children")); err == nil {
 		return func(pid int) (children []int) {
-			for _, task := range dirNames(procPath(pid, "task")) {
-				data, _ := os.ReadFile(procPath(pid, "task/"+task+"/children"))
+			for _, task := range DirNames(Path(pid, "task")) {
+				data, _ := os.ReadFile(Path(pid, "task/"+task+"/children"))
 				children = append(children, numbers(strings.Fields(string(data)))...)
 			}
 			return children
 		}
 	}
 	byParent := map[int][]int{}
-	for _, pid := range numbers(dirNames("/proc")) {
-		if _, parent, _, ok := procStat(procPath(pid, "stat")); ok {
+	for _, pid := range numbers(DirNames("/proc")) {
+		if _, parent, _, ok := Stat(Path(pid, "stat")); ok {
 			byParent[parent] = append(byParent[parent], pid)
 		}
 	}
 	return func(pid int) []int { return byParent[pid] }
 }
 
-// descendants lists the live processes below self. As self adopts orphans, the session's leader
+// Descendants lists the live processes below self. As self adopts orphans, the session's leader
 // is not needed to find them.
-func descendants(self, _ int) (all []process) {
+func Descendants(self, _ int) (all []Process) {
 	seen := map[int]bool{}
 	// A process that ends during a walk hands its children to self, whose list has been read already.
 	for again := true; again; {
@@ -78,12 +80,12 @@ func descendants(self, _ int) (all []process) {
 				continue
 			}
 			seen[pid] = true
-			state, _, group, ok := procStat(procPath(pid, "stat"))
-			if args := arguments(pid); len(args) > 1 && strings.HasPrefix(args[1], BackgroundFlag) {
+			state, _, group, ok := Stat(Path(pid, "stat"))
+			if IsBackground(pid) {
 				continue
 			}
-			if ok && (state != 'Z' && state != 'X' || len(dirNames(procPath(pid, "task"))) > 1) {
-				all = append(all, process{pid: pid, group: group})
+			if ok && (state != 'Z' && state != 'X' || len(DirNames(Path(pid, "task"))) > 1) {
+				all = append(all, Process{PID: pid, Group: group})
 			} else {
 				again = true
 			}
@@ -94,26 +96,28 @@ func descendants(self, _ int) (all []process) {
 }
 
 func arguments(pid int) []string {
-	data, _ := os.ReadFile(procPath(pid, "cmdline"))
+	data, _ := os.ReadFile(Path(pid, "cmdline"))
 	return strings.Split(strings.TrimRight(string(data), "\x00"), "\x00")
 }
 
-func commandLine(pid int) string { return strings.Join(arguments(pid), " ") }
+// CommandLine returns the process's program and arguments as one text.
+func CommandLine(pid int) string { return strings.Join(arguments(pid), " ") }
 
-// ignores reports whether the process has said that it will not act on the signal.
-func ignores(pid int, signal string) bool {
-	data, _ := os.ReadFile(procPath(pid, "status"))
+// Ignores reports whether the process has said that it will not act on the signal.
+func Ignores(pid int, signal string) bool {
+	data, _ := os.ReadFile(Path(pid, "status"))
 	_, rest, _ := strings.Cut(string(data), "SigIgn:\t")
 	mask, _, _ := strings.Cut(rest, "\n")
 	bits, _ := strconv.ParseUint(mask, 16, 64)
 	return bits>>(unix.SignalNum(signal)-1)&1 == 1
 }
 
-func listeningPorts(pids []int) (ports []int) {
+// ListeningPorts lists the TCP ports on which the processes listen.
+func ListeningPorts(pids []int) (ports []int) {
 	var sockets []string
 	for _, pid := range pids {
-		for _, fd := range dirNames(procPath(pid, "fd")) {
-			target, _ := os.Readlink(procPath(pid, "fd/"+fd))
+		for _, fd := range DirNames(Path(pid, "fd")) {
+			target, _ := os.Readlink(Path(pid, "fd/"+fd))
 			if inode, ok := strings.CutPrefix(target, "socket:["); ok {
 				sockets = append(sockets, strings.TrimSuffix(inode, "]"))
 			}

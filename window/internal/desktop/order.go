@@ -1,4 +1,4 @@
-package window
+package desktop
 
 import (
 	"context"
@@ -11,12 +11,12 @@ import (
 )
 
 // linuxOrder puts the person's choice first, then the desktop's own terminal, then the rest.
-func (d desktop) linuxOrder() []driver {
-	if !d.hasDisplay() {
+func (d Desktop) linuxOrder() []Driver {
+	if !d.HasDisplay() {
 		return nil
 	}
-	var order []driver
-	for _, choice := range []string{d.env.Get("TERMINAL"), xdgDefault, d.configuredTerminal()} {
+	var order []Driver
+	for _, choice := range []string{d.Env.Get("TERMINAL"), xdgDefault, d.configuredTerminal()} {
 		if choice != "" {
 			order = append(order, d.chosen(choice)...)
 		}
@@ -27,24 +27,24 @@ func (d desktop) linuxOrder() []driver {
 		}
 	}
 	order = slices.Concat(order, d.debianChoice(), linuxDrivers)
-	var unique []driver
+	var unique []Driver
 	for _, next := range order {
-		seen := slices.ContainsFunc(unique, func(earlier driver) bool { return earlier.name == next.name })
-		if !seen && (next.needs == "" || d.env.Get(next.needs) != "") {
+		seen := slices.ContainsFunc(unique, func(earlier Driver) bool { return earlier.Name == next.Name })
+		if !seen && (next.needs == "" || d.Env.Get(next.needs) != "") {
 			unique = append(unique, next)
 		}
 	}
 	return unique
 }
 
-func (d desktop) is(names ...string) bool {
-	return slices.ContainsFunc(strings.Split(d.env.Get("XDG_CURRENT_DESKTOP"), ":"), func(current string) bool {
+func (d Desktop) is(names ...string) bool {
+	return slices.ContainsFunc(strings.Split(d.Env.Get("XDG_CURRENT_DESKTOP"), ":"), func(current string) bool {
 		return slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, current) })
 	})
 }
 
 // configuredTerminal returns the default terminal from the desktop's settings.
-func (d desktop) configuredTerminal() string {
+func (d Desktop) configuredTerminal() string {
 	switch {
 	case d.is("KDE"):
 		return d.configValue("kdeglobals", "TerminalApplication")
@@ -60,10 +60,10 @@ func (d desktop) configuredTerminal() string {
 	return ""
 }
 
-func (d desktop) configValue(file, key string) string {
-	folder := d.env.Get("XDG_CONFIG_HOME")
+func (d Desktop) configValue(file, key string) string {
+	folder := d.Env.Get("XDG_CONFIG_HOME")
 	if folder == "" {
-		folder = filepath.Join(d.env.Get("HOME"), ".config")
+		folder = filepath.Join(d.Env.Get("HOME"), ".config")
 	}
 	data, _ := os.ReadFile(filepath.Join(folder, file))
 	for line := range strings.Lines(string(data)) {
@@ -75,28 +75,28 @@ func (d desktop) configValue(file, key string) string {
 	return ""
 }
 
-func (d desktop) gsetting(schema string) string {
-	path, found := d.find("gsettings")
+func (d Desktop) gsetting(schema string) string {
+	path, found := d.Find("gsettings")
 	if !found {
 		return ""
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
 	defer cancel()
 	command := exec.CommandContext(ctx, path, "get", schema, "exec")
-	command.Env = d.env
+	command.Env = d.Env
 	output, _ := command.Output()
 	if program := strings.Trim(string(output), "'\n"); program != debianDefault {
 		return program
 	}
 	for _, choice := range d.debianChoice() {
-		return choice.name
+		return choice.Name
 	}
 	return ""
 }
 
 // debianChoice follows the x-terminal-emulator link, so that a known program gets its own arguments.
-func (d desktop) debianChoice() []driver {
-	link, found := d.find(debianDefault)
+func (d Desktop) debianChoice() []Driver {
+	link, found := d.Find(debianDefault)
 	target, err := filepath.EvalSymlinks(link)
 	if !found || err != nil {
 		return nil

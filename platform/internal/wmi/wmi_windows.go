@@ -1,4 +1,5 @@
-package platform
+// Package wmi starts a program through Windows Management Instrumentation, which puts it in no job of ours.
+package wmi
 
 import (
 	"fmt"
@@ -39,25 +40,21 @@ type variant struct {
 	_     uintptr
 }
 
-// wmi is a series of COM calls. After the first failure the rest do nothing.
-type wmi struct {
+// session is a series of COM calls. After the first failure the rest do nothing.
+type session struct {
 	err     error
 	cleanup []func()
 }
 
-// startThroughWMI has the WMI service start a program for this user, which puts it in no job of ours.
-func startThroughWMI(line, dir string) (uint32, error) {
-	return createThroughWMI(line, func(w *wmi, services, in *comObject) {
-		startup := w.instance(w.class(services, "Win32_ProcessStartup"))
-		// The service has a job of its own, with quotas.
-		w.put(startup, "CreateFlags", variantInt32, windows.DETACHED_PROCESS|windows.CREATE_BREAKAWAY_FROM_JOB)
-		w.put(in, "ProcessStartupInformation", variantObject, uintptr(unsafe.Pointer(startup)))
-		w.put(in, "CurrentDirectory", variantString, w.text(dir))
-	})
+// Startup says how to start a program.
+type Startup struct {
+	Dir   string
+	Flags uint32 // as for CreateProcess
 }
 
-// createThroughWMI calls Win32_Process.Create with the further arguments that configure puts in.
-func createThroughWMI(line string, configure func(w *wmi, services, in *comObject)) (uint32, error) {
+// Start has the WMI service start a command line for this user, and returns the process's id.
+// A nil startup leaves all to the service.
+func Start(line string, startup *Startup) (uint32, error) {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	const alreadyInitialized = syscall.Errno(1)
@@ -65,7 +62,7 @@ func createThroughWMI(line string, configure func(w *wmi, services, in *comObjec
 		return 0, fmt.Errorf("WMI: %w", err)
 	}
 	defer windows.CoUninitialize()
-	var w wmi
+	var w session
 	defer w.release()
 
 	services := w.connect()
@@ -73,7 +70,12 @@ func createThroughWMI(line string, configure func(w *wmi, services, in *comObjec
 	w.call(w.class(services, "Win32_Process"), objectGetMethod, w.text("Create"), 0, uintptr(unsafe.Pointer(signature)), 0)
 	in := w.instance(*signature)
 	w.put(in, "CommandLine", variantString, w.text(line))
-	configure(&w, services, in)
+	if startup != nil {
+		information := w.instance(w.class(services, "Win32_ProcessStartup"))
+		w.put(information, "CreateFlags", variantInt32, uintptr(startup.Flags))
+		w.put(in, "ProcessStartupInformation", variantObject, uintptr(unsafe.Pointer(information)))
+		w.put(in, "CurrentDirectory", variantString, w.text(startup.Dir))
+	}
 	out := w.result()
 	w.call(services, servicesExecMethod, w.text("Win32_Process"), w.text("Create"), 0, 0, uintptr(unsafe.Pointer(in)), uintptr(unsafe.Pointer(out)), 0)
 	if status := w.number(*out, "ReturnValue"); status != 0 {
@@ -83,7 +85,7 @@ func createThroughWMI(line string, configure func(w *wmi, services, in *comObjec
 	return pid, w.err
 }
 
-func (w *wmi) connect() *comObject {
+func (w *session) connect() *comObject {
 	const inProcess, ntAuthentication, levelCall, impersonate, boundedWait = 1, 10, 3, 3, 0x80
 	class, _ := windows.GUIDFromString("{4590F811-1D3A-11D0-891F-00AA004B2E24}") // WbemLocator
 	face, _ := windows.GUIDFromString("{DC12A687-737F-11CF-884D-00AA004B2E24}")  // IWbemLocator
@@ -99,30 +101,30 @@ func (w *wmi) connect() *comObject {
 	return *services
 }
 
-func (w *wmi) class(services *comObject, name string) *comObject {
+func (w *session) class(services *comObject, name string) *comObject {
 	class := w.result()
 	w.call(services, servicesGetObject, w.text(name), 0, 0, uintptr(unsafe.Pointer(class)), 0)
 	return *class
 }
 
-func (w *wmi) instance(class *comObject) *comObject {
+func (w *session) instance(class *comObject) *comObject {
 	instance := w.result()
 	w.call(class, objectSpawnInstance, 0, uintptr(unsafe.Pointer(instance)))
 	return *instance
 }
 
-func (w *wmi) put(object *comObject, name string, kind uint16, value uintptr) {
+func (w *session) put(object *comObject, name string, kind uint16, value uintptr) {
 	w.call(object, objectPut, w.text(name), 0, uintptr(unsafe.Pointer(&variant{kind: kind, value: value})), 0)
 }
 
-func (w *wmi) number(object *comObject, name string) uint32 {
+func (w *session) number(object *comObject, name string) uint32 {
 	var v variant
 	w.call(object, objectGet, w.text(name), 0, uintptr(unsafe.Pointer(&v)), 0, 0)
 	return uint32(v.value)
 }
 
 //go:uintptrescapes
-func (w *wmi) call(object *comObject, method int, args ...uintptr) {
+func (w *session) call(object *comObject, method int, args ...uintptr) {
 	if w.err == nil && object == nil {
 		w.err = fmt.Errorf("WMI: no object for method %d", method)
 	}
@@ -132,14 +134,14 @@ func (w *wmi) call(object *comObject, method int, args ...uintptr) {
 	}
 }
 
-func (w *wmi) check(status uintptr) {
+func (w *session) check(status uintptr) {
 	if int32(status) < 0 {
 		w.err = fmt.Errorf("WMI: error %#x", uint32(status))
 	}
 }
 
 // result returns a place for a call to put an object, which is released at the end.
-func (w *wmi) result() **comObject {
+func (w *session) result() **comObject {
 	place := new(*comObject)
 	w.cleanup = append(w.cleanup, func() {
 		if object := *place; object != nil {
@@ -151,14 +153,14 @@ func (w *wmi) result() **comObject {
 }
 
 // text returns a BSTR, which is freed at the end.
-func (w *wmi) text(s string) uintptr {
+func (w *session) text(s string) uintptr {
 	automation := windows.NewLazySystemDLL("oleaut32.dll")
 	text, _, _ := automation.NewProc("SysAllocString").Call(uintptr(unsafe.Pointer(windows.StringToUTF16Ptr(s))))
 	w.cleanup = append(w.cleanup, func() { _, _, _ = automation.NewProc("SysFreeString").Call(text) })
 	return text
 }
 
-func (w *wmi) release() {
+func (w *session) release() {
 	for _, undo := range w.cleanup {
 		undo()
 	}

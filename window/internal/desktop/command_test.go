@@ -1,0 +1,110 @@
+package desktop
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/porthole-mcp/porthole/capture"
+	"github.com/porthole-mcp/porthole/platform"
+)
+
+func TestCommands(t *testing.T) {
+	w := Words{
+		Relay: []string{`C:\a;b & c\p.exe`, "{cols}"}, Size: capture.Size{Cols: 91, Rows: 17},
+		Script: "/s.command", Profile: "/P.terminal", Distro: "Ubuntu-24.04", User: "me",
+	}
+	const relay = `C:\a;b & c\p.exe|{cols}`
+	for _, c := range []struct{ system, choice, want string }{
+		{Linux, "gnome-terminal", "gnome-terminal|--window|--geometry=91x17|--|" + relay},
+		{Linux, "/opt/my tools/foot", "/opt/my tools/foot|--window-size-chars=91x17|" + relay},
+		{Linux, "gnome-console", "kgx|-e|/s.command"},
+		{Linux, "/opt/my tools/unheard-of", "/opt/my tools/unheard-of|-e|/s.command"},
+		{Linux, "xdg-terminal-exec", "xdg-terminal-exec|" + relay},
+		{MacOS, "", "open|-g|-b|com.apple.Terminal|/P.terminal"},
+		{MacOS, "Terminal.app", "open|-g|-b|com.apple.Terminal|/P.terminal"},
+		{MacOS, "/Applications/WezTerm.app", "open|-g|-n|-a|WezTerm|--args|--config|initial_cols=91|--config|initial_rows=17|start|--|" + relay},
+		{Windows, "", `wt.exe|-w|new|--size|91,17|new-tab|--useApplicationTitle|C:\a\;b & c\p.exe|{cols}`},
+		{Windows, "conhost.exe", relay},
+		{Windows, `D:\Tools\Alacritty.exe`, `D:\Tools\Alacritty.exe|-o|window.dimensions.columns=91|-o|window.dimensions.lines=17|-e|` + relay},
+		{WSL, "console", "cmd.exe|/d|/c|start|wsl.exe|--distribution|Ubuntu-24.04|--user|me|--exec|/bin/sh|/s.command"},
+	} {
+		argv, err := Desktop{System: c.system}.Drivers(c.choice)[0].Argv(w)
+		if got := strings.Join(argv, "|"); got != c.want || err != nil {
+			t.Errorf("%s with %q: got %s, %v\nwant %s", c.system, c.choice, got, err, c.want)
+		}
+	}
+}
+
+func TestEveryDriverRunsTheRelayOnce(t *testing.T) {
+	w := Words{Relay: []string{"RELAY"}, Script: "RELAY", Profile: "RELAY"}
+	for _, d := range slices.Concat(linuxDrivers, macDrivers, windowsDrivers, wslDrivers) {
+		argv, err := d.Argv(w)
+		if line := strings.Join(argv, " "); err != nil || strings.Count(line, "RELAY") != 1 || !strings.HasSuffix(line, "RELAY") || strings.Contains(line, "{") {
+			t.Errorf("%s: %s", d.Name, line)
+		}
+	}
+}
+
+func TestWhatCannotBeQuotedIsRefused(t *testing.T) {
+	if argv, err := windowsDrivers[0].Argv(Words{Relay: []string{`C:\%PATH%\p.exe`}}); err == nil {
+		t.Errorf("wt.exe would expand %q", argv)
+	}
+	for _, name := range []string{"a b", "a&calc", "%PATH%", "--help", `a"b`, "a;b", "a^b"} {
+		for _, w := range []Words{{Distro: name}, {User: name}} {
+			if argv, err := wslDrivers[0].Argv(w); err == nil {
+				t.Errorf("cmd.exe would get %q", argv)
+			}
+		}
+	}
+}
+
+func names(drivers []Driver) (all []string) {
+	for _, d := range drivers {
+		all = append(all, d.Name)
+	}
+	return all
+}
+
+func TestOrder(t *testing.T) {
+	for _, c := range []struct {
+		system string
+		env    platform.Env
+		start  string
+	}{
+		{Linux, platform.Env{"DISPLAY=:1"}, "xdg-terminal-exec gnome-terminal ptyxis kgx konsole"},
+		{Linux, platform.Env{"DISPLAY=:1", "XDG_CURRENT_DESKTOP=KDE"}, "xdg-terminal-exec konsole gnome-terminal"},
+		{Linux, platform.Env{"DISPLAY=:1", "XDG_CURRENT_DESKTOP=x:MATE", "TERMINAL=kitty"}, "kitty xdg-terminal-exec mate-terminal"},
+		{Linux, platform.Env{"WAYLAND_DISPLAY=w", "XDG_CURRENT_DESKTOP=sway"}, "xdg-terminal-exec foot"},
+		{Linux, platform.Env{"DISPLAY=:1", "XDG_CURRENT_DESKTOP=sway"}, "xdg-terminal-exec gnome-terminal"},
+		{WSL, platform.Env{"DISPLAY=:0"}, "wt console xdg-terminal-exec"},
+		{WSL, nil, "wt console."},
+		{Windows, nil, "wt console."},
+		{MacOS, nil, "terminal terminal."},
+	} {
+		if got := strings.Join(names(Desktop{c.system, c.env}.Drivers("")), " ") + "."; !strings.HasPrefix(got, c.start) {
+			t.Errorf("%s with %v: got %s, want %s first", c.system, c.env, got, c.start)
+		}
+	}
+}
+
+func TestWindowsGetUTF8(t *testing.T) {
+	env := Desktop{Linux, platform.Env{"LC_ALL=C", "LANG=de_DE.UTF-8"}}.WindowEnv()
+	if env.Get("LC_ALL") != "" || env.Get("LC_CTYPE") != "C.UTF-8" {
+		t.Errorf("under LC_ALL=C: %v", env)
+	}
+	if env = (Desktop{Linux, platform.Env{"LANG=ja_JP.utf8"}}).WindowEnv(); env.Get("LC_CTYPE") != "" {
+		t.Errorf("a good locale was overridden: %v", env)
+	}
+}
+
+func TestWindowsFolders(t *testing.T) {
+	const mounts = `/dev/sdc / ext4 rw,relatime 0 0
+drivers /usr/lib/wsl/drivers 9p ro,aname=drivers;fmask=222 0 0
+C:\134 /my\040drives/c 9p rw,noatime,aname=drvfs;path=C:\;uid=1000 0 0
+D: /mnt/d drvfs rw,noatime 0 0
+`
+	if got := windowsFolders(mounts); !slices.Equal(got, []string{"/my drives/c/Windows/System32", "/mnt/d/Windows/System32"}) {
+		t.Errorf("got %q", got)
+	}
+}
