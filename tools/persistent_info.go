@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/porthole-mcp/porthole/capture"
+	"github.com/porthole-mcp/porthole/tools/internal/legacyread"
 )
 
 // measuredLines is how many of a terminal's last lines its statistics measure.
@@ -86,7 +87,7 @@ func (s *Service) TerminalStats(ctx context.Context, id string) (TerminalStats, 
 		return TerminalStats{}, err
 	}
 	first, end := transcript.First(), transcript.End()
-	bytes, tokens, err := measure(transcript.Scan, end-measuredLines, end)
+	bytes, tokens, err := legacyread.Measure(transcript.Scan, end-measuredLines, end)
 	return TerminalStats{
 		TerminalID: t.ID, TotalLines: status.Line, TotalBytes: bytes, EstimatedTokens: tokens,
 		BufferSize: end - first, OldestLine: first, NewestLine: max(end-1, first), IsActive: status.State == capture.Running,

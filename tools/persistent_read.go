@@ -9,12 +9,14 @@ import (
 
 	"github.com/porthole-mcp/porthole/capture"
 	"github.com/porthole-mcp/porthole/platform"
+	"github.com/porthole-mcp/porthole/tools/internal/legacyread"
 	"github.com/porthole-mcp/porthole/tools/internal/spinner"
 )
 
 const (
-	statusChars = 500
-	guardHint   = "Page with mode head and since, or raise maxChars."
+	defaultReadLines = 1000
+	statusChars      = 500
+	guardHint        = "Page with mode head and since, or raise maxChars."
 	// A long ANIMATION_THROTTLE_MS must not run into a client's time limit.
 	maxThrottle  = 10 * time.Second
 	throttleStep = 25 * time.Millisecond
@@ -125,27 +127,28 @@ func (s *Service) readText(ctx context.Context, t *capture.Terminal, request Rea
 	}
 	window, end := int64(s.settings.MaxBufferLines), transcript.End()
 	kept := max(request.since(), transcript.First())
-	p := &picker{scan: transcript.Scan, from: kept, end: end, window: window, compact: compact, clip: clipLine, guard: newGuard(request.MaxChars)}
+	source := legacyread.Source{Scan: transcript.Scan, From: kept, End: end, Window: window, Compact: compact, Clip: clipLine}
 	if request.Since == nil {
-		p.from = max(kept, end-window)
+		source.From = max(kept, end-window)
 	}
-	if err := p.pick(request, defaultReadLines); err != nil {
+	p, err := request.pick(source, defaultReadLines)
+	if err != nil {
 		return TerminalRead{}, err
 	}
-	if status.FullScreen && status.State == capture.Running && p.next >= end {
-		p.addScreen(screenText(ctx, t, maxOutput))
+	if status.FullScreen && status.State == capture.Running && p.Next >= end {
+		p.AddScreen(screenText(ctx, t, maxOutput))
 	}
-	read := p.result(t.ID, readStatus(ctx, t, status))
-	read.TotalLines, read.Cursor = status.Line, min(p.next, status.Line)
-	read.Since, read.LinesDropped = read.Cursor, p.missing+max(min(kept, status.Line)-request.since(), 0)
-	read.LinesSkipped += p.from - kept
-	read.HasMore = read.HasMore && (p.next <= status.Line || p.next >= end) || read.LinesDropped > 0 && request.since() > 0
+	read := pickedRead(p, end, t.ID, readStatus(ctx, t, status))
+	read.TotalLines, read.Cursor = status.Line, min(p.Next, status.Line)
+	read.Since, read.LinesDropped = read.Cursor, p.Missing+max(min(kept, status.Line)-request.since(), 0)
+	read.LinesSkipped += source.From - kept
+	read.HasMore = read.HasMore && (p.Next <= status.Line || p.Next >= end) || read.LinesDropped > 0 && request.since() > 0
 	if read.Note = sentences(read.losses(), status.Warning); status.State != capture.Running {
 		read.Note = sentences(read.Note, "The terminal has ended: "+capture.Fate(status.Record)+".")
 	}
-	if request.Mode != "" && request.Mode != modeFull {
-		read.Stats = &ReadStats{LinesShown: p.shown, LinesOmitted: p.omitted}
-		read.Stats.TotalBytes, read.Stats.EstimatedTokens, err = measure(p.scan, p.from, min(end, p.from+window))
+	if request.Mode != "" && request.Mode != legacyread.ModeFull {
+		read.Stats = &ReadStats{LinesShown: p.Shown, LinesOmitted: p.Omitted}
+		read.Stats.TotalBytes, read.Stats.EstimatedTokens, err = legacyread.Measure(source.Scan, source.From, min(end, source.From+window))
 	}
 	return read, err
 }

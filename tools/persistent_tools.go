@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/porthole-mcp/porthole/capture"
+	"github.com/porthole-mcp/porthole/tools/internal/legacyread"
 )
 
 const (
@@ -111,7 +112,7 @@ func readTerminalTool() Tool {
 
 func (r TerminalRead) text(request ReadTerminalRequest) string {
 	var text strings.Builder
-	chars, filtered := countChars([]byte(r.Output)), cmp.Or(request.Mode, modeFull) != modeFull
+	chars, filtered := legacyread.CountChars([]byte(r.Output)), cmp.Or(request.Mode, legacyread.ModeFull) != legacyread.ModeFull
 	fmt.Fprintf(&text, "Terminal Output (%s):\n\n%s\n\n--- End of Output ---\nTotal Lines: %d\nHas More: %t\nNext Read Cursor: %d\nReturned Chars: %d\nOriginal Chars: %d",
 		r.TerminalID, r.Output, r.TotalLines, r.HasMore, r.Cursor, chars, r.originalChars)
 	if r.omitted > 0 && filtered || r.raw && r.Truncated {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/porthole-mcp/porthole/capture"
 	"github.com/porthole-mcp/porthole/internal/args"
+	"github.com/porthole-mcp/porthole/tools/internal/search"
 )
 
 const (
@@ -91,14 +92,14 @@ func (s *Service) Search(ctx context.Context, request SearchRequest) (Found, err
 		return Found{}, err
 	}
 	found := Found{Matches: []Match{}}
-	var lines *sieve
+	var lines *search.Sieve
 	most := cmp.Or(request.MaxMatches, defaultMatches)
 	err = transcript.Blocks(request.Since, func(first int64, block []byte) bool {
 		if lines == nil {
-			lines = newSieve(pattern, block)
+			lines = search.NewSieve(pattern, block)
 		}
 		counted := 0 // only the matches that are returned need a number
-		lines.matches(block, func(offset int, line []byte) {
+		lines.Matches(block, func(offset int, line []byte) {
 			if found.Total++; found.Total <= most {
 				first, counted = first+int64(bytes.Count(block[counted:offset], []byte{'\n'})), offset
 				found.Matches = append(found.Matches, Match{Line: first, Text: around(line, pattern.FindIndex(line)[0])})

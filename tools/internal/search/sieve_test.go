@@ -1,4 +1,4 @@
-package tools
+package search
 
 import (
 	"math/rand/v2"
@@ -8,7 +8,7 @@ import (
 	"testing"
 )
 
-func checkSieve(t *testing.T, expression string, lines []string) *sieve {
+func checkSieve(t *testing.T, expression string, lines []string) *Sieve {
 	t.Helper()
 	pattern := regexp.MustCompile(expression)
 	var got, want []int64
@@ -17,9 +17,9 @@ func checkSieve(t *testing.T, expression string, lines []string) *sieve {
 			want = append(want, int64(i))
 		}
 	}
-	s := newSieve(pattern, []byte(lines[0]))
+	s := NewSieve(pattern, []byte(lines[0]))
 	text := strings.Join(lines, "\n") + "\n"
-	s.matches([]byte(text), func(offset int, _ []byte) { got = append(got, int64(strings.Count(text[:offset], "\n"))) })
+	s.Matches([]byte(text), func(offset int, _ []byte) { got = append(got, int64(strings.Count(text[:offset], "\n"))) })
 	if !slices.Equal(got, want) {
 		t.Fatalf("%q found lines %v, and package regexp %v, of %q", expression, got, want, lines)
 	}

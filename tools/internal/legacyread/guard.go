@@ -1,4 +1,4 @@
-package tools
+package legacyread
 
 import (
 	"fmt"
@@ -25,7 +25,7 @@ func (e extent) within(limit extent) bool {
 // byteExtent gives a character's whole extent to its first byte.
 func byteExtent(b byte) extent {
 	switch {
-	case escapeCost(b) > 0 || b == '\r':
+	case b == '"' || b == '\\' || b == '\t' || b == '\n' || b == '\r':
 		return extent{1, 2}
 	case b < ' ':
 		return extent{1, len(`\u001b`)}
@@ -44,20 +44,19 @@ func extentOf(text []byte) (e extent) {
 	return e
 }
 
-func countChars(text []byte) int64 { return int64(extentOf(text).chars) }
-
 // guard gathers text of any length in bounded memory, and gives back all of it or its two ends.
 type guard struct {
+	budget      Budget
 	limit, size extent
 	head, tail  []byte // tail is used once head is over the limit
 	clipped     int64  // characters that were cut before they were written
 }
 
-func newGuard(maxChars int) *guard {
+func newGuard(maxChars int, budget Budget) *guard {
 	if maxChars == 0 {
-		return &guard{limit: extent{unguardedChars, 6 * unguardedChars}}
+		return &guard{budget: budget, limit: extent{unguardedChars, 6 * unguardedChars}}
 	}
-	return &guard{limit: extent{min(max(maxChars, 2*minGuardPart+guardMarker), maxOutput), maxOutput}}
+	return &guard{budget: budget, limit: extent{min(max(maxChars, 2*minGuardPart+guardMarker), budget.MaxOutput), budget.MaxOutput}}
 }
 
 // fits reports whether a further line leaves room for a marker.
@@ -73,8 +72,8 @@ func (g *guard) left() int {
 // clip asks for ever shorter forms of a line until one fits.
 func (g *guard) clip(line []byte, shorten func(budget int) string) []byte {
 	for budget := g.limit.chars - guardMarker; ; budget /= 2 {
-		if short := []byte(shorten(budget)); g.fits(short) || budget < markerRoom {
-			g.clipped += max(countChars(line)-countChars(short), 0)
+		if short := []byte(shorten(budget)); g.fits(short) || budget < g.budget.MarkerRoom {
+			g.clipped += max(CountChars(line)-CountChars(short), 0)
 			return short
 		}
 	}
@@ -107,6 +106,6 @@ func (g *guard) text() (text string, omitted int64) {
 	for end < len(all) && !utf8.RuneStart(all[end]) {
 		end++
 	}
-	omitted = int64(g.size.chars) - countChars(all[:start]) - countChars(all[end:])
+	omitted = int64(g.size.chars) - CountChars(all[:start]) - CountChars(all[end:])
 	return fmt.Sprintf("%s\n\n... [%d characters omitted] ...\n\n%s", all[:start], omitted, all[end:]), omitted
 }
