@@ -15,15 +15,73 @@ import (
 
 const module = "github.com/porthole-mcp/porthole/"
 
-// layers is the order of docs/architecture.md. Packages that are not named may be used by any layer
-// that they do not reach above.
-var layers = []string{"cmd", "web", "tools/mcpserver", "tools", "window", "capture", "platform"}
+// mayImport lists, for each package, the packages of the module that its non-test code may import.
+// "mcp-go" stands for all of that library.
+var mayImport = map[string]string{
+	"cmd/porthole":       "cmd/porthole/early web tools tools/mcpserver installers internal/access internal/settings internal/version internal/webui",
+	"cmd/porthole/early": "window capture",
 
-func layerOf(pkg string) int {
-	return slices.IndexFunc(layers, func(layer string) bool { return strings.HasPrefix(pkg+"/", layer+"/") })
+	"web": "tools tools/mcpserver internal/access internal/args internal/settings internal/version internal/webui",
+
+	"tools/mcpserver": "mcp-go tools capture internal/args internal/settings internal/turn internal/version",
+	"tools": "tools/internal/doctor tools/internal/excerpt tools/internal/follow tools/internal/keys tools/internal/legacyread " +
+		"tools/internal/search tools/internal/spinner window capture capture/activity platform " +
+		"internal/args internal/settings internal/turn internal/webui",
+	"tools/internal/doctor":     "installers window capture platform internal/settings",
+	"tools/internal/excerpt":    "capture",
+	"tools/internal/follow":     "capture capture/activity platform",
+	"tools/internal/keys":       "",
+	"tools/internal/legacyread": "tools/internal/spinner",
+	"tools/internal/search":     "",
+	"tools/internal/spinner":    "",
+
+	"installers":                     "installers/internal/clients installers/internal/configfile installers/internal/handshake internal/settings",
+	"installers/internal/clients":    "installers/internal/configfile",
+	"installers/internal/configfile": "",
+	"installers/internal/handshake":  "internal/version",
+
+	"window":                  "window/internal/desktop window/internal/relay capture platform internal/settings",
+	"window/internal/desktop": "capture platform internal/settings",
+	"window/internal/relay":   "capture platform",
+
+	"capture": "capture/activity capture/internal/history capture/internal/holder capture/internal/shell capture/internal/vt " +
+		"capture/internal/wire platform internal/settings",
+	"capture/activity":             "capture/internal/wire platform",
+	"capture/internal/history":     "capture/internal/wire platform",
+	"capture/internal/holder":      "capture/internal/history capture/internal/shell capture/internal/track capture/internal/vt capture/internal/wire platform",
+	"capture/internal/shell":       "platform",
+	"capture/internal/track":       "capture/internal/shell capture/internal/vt capture/internal/wire platform",
+	"capture/internal/vt":          "",
+	"capture/internal/vt/timefeed": "capture/internal/vt",
+	"capture/internal/wire":        "platform",
+
+	"platform":                    "platform/internal/cmdline platform/internal/proctable platform/internal/wmi",
+	"platform/internal/cmdline":   "",
+	"platform/internal/proctable": "",
+	"platform/internal/wmi":       "",
+
+	"internal/access":   "platform internal/settings",
+	"internal/args":     "",
+	"internal/settings": "",
+	"internal/testkit":  "",
+	"internal/turn":     "",
+	"internal/version":  "",
+	"internal/webui":    "platform internal/access internal/settings",
+
+	"bench":             "capture internal/settings",
+	"e2e/faults":        "",
+	"e2e/wine/injob":    "",
+	"e2e/wine/launcher": "",
+	"examples/basic":    "tools",
+	"examples/demo":     "",
+	"examples/embed":    "web tools tools/mcpserver",
+	"examples/reading":  "tools",
+	"examples/spinners": "tools",
+	"examples/webpage":  "web tools",
+	"packaging/dist":    "internal/version",
 }
 
-// productImports reads the imports of every system's files, by package.
+// productImports reads the imports that mayImport rules on from every system's files, by package.
 func productImports(t *testing.T) map[string][]string {
 	imports, root := map[string][]string{}, os.DirFS(testkit.Root(t))
 	err := fs.WalkDir(root, ".", func(name string, entry fs.DirEntry, err error) error {
@@ -38,10 +96,20 @@ func productImports(t *testing.T) map[string][]string {
 			return err
 		}
 		file, err := parser.ParseFile(token.NewFileSet(), name, source, parser.ImportsOnly)
-		for _, spec := range file.Imports {
-			imports[path.Dir(name)] = append(imports[path.Dir(name)], strings.TrimPrefix(strings.Trim(spec.Path.Value, `"`), module))
+		if err != nil {
+			return err
 		}
-		return err
+		found := imports[path.Dir(name)]
+		for _, spec := range file.Imports {
+			if other, ours := strings.CutPrefix(strings.Trim(spec.Path.Value, `"`), module); ours {
+				found = append(found, other)
+			} else if strings.Contains(other, "/mcp-go") {
+				found = append(found, "mcp-go")
+			}
+		}
+		slices.Sort(found)
+		imports[path.Dir(name)] = slices.Compact(found)
+		return nil
 	})
 	if err != nil || !slices.Contains(imports["tools"], "capture") {
 		t.Fatalf("the imports were not read: %v", err)
@@ -49,21 +117,16 @@ func productImports(t *testing.T) map[string][]string {
 	return imports
 }
 
-func TestImportsGoOneWay(t *testing.T) {
-	imports := productImports(t)
-	for pkg, direct := range imports {
-		if pkg != "tools/mcpserver" && slices.ContainsFunc(direct, func(other string) bool { return strings.Contains(other, "/mcp-go") }) {
-			t.Errorf("%s imports mcp-go", pkg)
+func TestEachPackageImportsOnlyWhatItMay(t *testing.T) {
+	for pkg, imports := range productImports(t) {
+		allowed, listed := mayImport[pkg]
+		if !listed {
+			t.Errorf("%s is not in mayImport; it imports %q", pkg, imports)
+			continue
 		}
-		seen := map[string]bool{}
-		for queue := slices.Clone(direct); len(queue) > 0; queue = queue[1:] {
-			other := queue[0]
-			if seen[other] {
-				continue
-			}
-			seen[other], queue = true, append(queue, imports[other]...)
-			if at := layerOf(other); at >= 0 && at < layerOf(pkg) {
-				t.Errorf("%s depends on %s, which is above it", pkg, other)
+		for _, other := range imports {
+			if !slices.Contains(strings.Fields(allowed), other) {
+				t.Errorf("%s may not import %s", pkg, other)
 			}
 		}
 	}
