@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/porthole-mcp/porthole/capture/internal/wire"
@@ -17,12 +18,18 @@ const (
 	longestKeptWait = time.Second
 )
 
+// ErrEnded matches every *EndedError.
+var ErrEnded = errors.New("terminal has ended")
+
 // EndedError means that the terminal no longer runs.
 type EndedError struct{ Record wire.Record }
 
 func (e *EndedError) Error() string {
 	return fmt.Sprintf("Terminal %s is not active: %s. Its output can still be read; create a new terminal to go on.", e.Record.ID, Fate(e.Record))
 }
+
+// Is makes the error match ErrEnded.
+func (*EndedError) Is(target error) bool { return target == ErrEnded }
 
 // Fate says how a terminal ended.
 func Fate(record wire.Record) string {
@@ -52,7 +59,8 @@ func (t *Terminal) call(ctx context.Context, request wire.Request) (wire.Reply, 
 }
 
 // open is call, leaving the connection open.
-func (t *Terminal) open(ctx context.Context, request wire.Request) (*wire.Conn, wire.Reply, error) {
+func (t *Terminal) open(ctx context.Context, request wire.Request) (*link, wire.Reply, error) {
+	request.Actor, request.By = t.actor, t.by
 	limited, cancel := context.WithTimeout(ctx, answerTimeout+time.Duration(request.TimeoutMS)*time.Millisecond)
 	defer cancel()
 	conn, reply, err := t.exchange(limited, request)
@@ -71,26 +79,68 @@ func (t *Terminal) open(ctx context.Context, request wire.Request) (*wire.Conn, 
 	return nil, reply, errors.New(reply.Error)
 }
 
-func (t *Terminal) exchange(ctx context.Context, request wire.Request) (_ *wire.Conn, reply wire.Reply, err error) {
+// link is a connection to a holder, with what its hello has said that it can do.
+type link struct {
+	*wire.Conn
+	hello *wire.Hello // nil until it has been read
+}
+
+func (l *link) can(capability string) bool { return slices.Contains(l.hello.Capabilities, capability) }
+
+func (l *link) readHello() error {
+	if l.hello != nil {
+		return nil
+	}
+	l.hello = new(wire.Hello)
+	return l.Receive(wire.TypeHello, l.hello)
+}
+
+// use runs the talk on a connection, and closes that if the talk fails.
+func (t *Terminal) use(ctx context.Context, talk func(*link) error) (*link, error) {
 	conn, err := t.connect(ctx)
 	if err != nil {
-		return nil, reply, err
+		return nil, err
 	}
 	stop := context.AfterFunc(ctx, func() { conn.Close() })
-	// The hello is small enough to wait in the connection's buffer, which spares a round trip.
-	if err = conn.Send(wire.TypeRequest, request); err == nil {
-		err = conn.Receive(wire.TypeReply, &reply)
-	}
-	if !stop() {
+	if err = talk(conn); !stop() {
 		err = ctx.Err()
 	}
 	if err != nil {
 		conn.Close()
 	}
+	return conn, err
+}
+
+func (t *Terminal) exchange(ctx context.Context, request wire.Request) (conn *link, reply wire.Reply, err error) {
+	conn, err = t.use(ctx, func(conn *link) error {
+		// The hello is small enough to wait in the connection's buffer, which spares a round trip.
+		if err := conn.Send(wire.TypeRequest, request); err != nil {
+			return err
+		}
+		if err := conn.readHello(); err != nil {
+			return err
+		}
+		err := conn.Receive(wire.TypeReply, &reply)
+		reply.Status.Gated = conn.can(wire.CanGate)
+		return err
+	})
 	return conn, reply, err
 }
 
-func (t *Terminal) connect(ctx context.Context) (*wire.Conn, error) {
+// can reports whether the terminal's holder has a capability.
+func (t *Terminal) can(ctx context.Context, capability string) (bool, error) {
+	conn, err := t.use(ctx, (*link).readHello)
+	switch {
+	case err != nil && ctx.Err() != nil:
+		return false, ctx.Err()
+	case err != nil:
+		return false, t.explain(ctx, err)
+	}
+	defer t.registry.idle.put(t.ID, conn)
+	return conn.can(capability), nil
+}
+
+func (t *Terminal) connect(ctx context.Context) (*link, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -101,7 +151,7 @@ func (t *Terminal) connect(ctx context.Context) (*wire.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	return wire.NewConn(platform.Light(raw)), nil
+	return &link{Conn: wire.NewConn(platform.Light(raw))}, nil
 }
 
 // explain tells a holder that has gone from one that cannot be reached. A killed holder's socket

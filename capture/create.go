@@ -148,6 +148,10 @@ func ResolveDir(dir string) (string, error) {
 		return "", fmt.Errorf("the current directory is gone (%w); name a directory to start in", err)
 	}
 	info, err := os.Stat(path)
+	if err != nil && wire.PathBytes(path) != path { // as a reply gave it
+		path = wire.PathBytes(path)
+		info, err = os.Stat(path)
+	}
 	switch {
 	case errors.Is(err, os.ErrNotExist):
 		return "", fmt.Errorf("directory %s does not exist; create it or name another", path)
@@ -194,7 +198,7 @@ func (r *Registry) start(ctx context.Context, o Options) (Created, error) {
 	if len(o.Program) == 0 {
 		spec.Record.Dialect, spec.Secret = shell.Integrate(&command, spec.Dir)
 	}
-	spec.Command = command
+	spec.SetProgram(command)
 	warning, err := r.launch(ctx, spec)
 	if err != nil {
 		r.remove(id)

@@ -4,8 +4,6 @@ import (
 	"slices"
 	"sync"
 	"time"
-
-	"github.com/porthole-mcp/porthole/capture/internal/wire"
 )
 
 const (
@@ -24,11 +22,11 @@ type idleConns struct {
 
 type idleConn struct {
 	id   string
-	conn *wire.Conn
+	conn *link
 }
 
 // take returns a connection to the terminal, or nil.
-func (c *idleConns) take(id string) *wire.Conn {
+func (c *idleConns) take(id string) *link {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for i, idle := range slices.Backward(c.conns) {
@@ -40,7 +38,7 @@ func (c *idleConns) take(id string) *wire.Conn {
 	return nil
 }
 
-func (c *idleConns) put(id string, conn *wire.Conn) {
+func (c *idleConns) put(id string, conn *link) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if len(c.conns) == maxIdle {

@@ -13,6 +13,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/porthole-mcp/porthole/capture/activity"
 	"github.com/porthole-mcp/porthole/capture/internal/wire"
 	"github.com/porthole-mcp/porthole/internal/testkit"
 	"github.com/porthole-mcp/porthole/platform"
@@ -168,7 +169,7 @@ func TestAHolderTakesOverAThousandClients(t *testing.T) {
 		defer conn.Close()
 		check(t, wire.NewConn(conn).Receive(wire.TypeHello, new(wire.Hello)))
 	}
-	terminal.await("cat to wait", func(s wire.Status) bool { return s.State != wire.Running || Waiting(s) == WaitAnswer })
+	terminal.await("cat to wait", func(s wire.Status) bool { return s.State != wire.Running || activity.Of(s).Kind == activity.Question })
 	terminal.send("\x04echo; echo well\r")
 	terminal.awaitLine("well")
 }
@@ -191,7 +192,7 @@ func TestAHolderShrugsOffBadRequests(t *testing.T) {
 		}
 	}
 	_, err := terminal.call(t.Context(), wire.Request{Op: "teleport"})
-	expectError(t, err, `older Porthole that cannot do "teleport"`)
+	expectError(t, err, `older version of Porthole, which cannot do "teleport"`)
 	terminal.send("echo; echo well\r")
 	terminal.awaitLine("well")
 }

@@ -33,7 +33,9 @@ func (s Scope) Sees(record wire.Record) bool { return s.All || record.Project ==
 
 // ProjectOf returns the git work tree around a directory, else the directory itself. It returns ""
 // for the places in which desktop clients start their servers.
-func ProjectOf(dir string) string {
+func ProjectOf(dir string) string { return wire.PathText(projectDir(dir)) }
+
+func projectDir(dir string) string {
 	dir = realPath(dir)
 	home := realPath(settings.UserHome())
 	if dir == "" || dir == filepath.Dir(dir) || dir == home {

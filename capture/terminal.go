@@ -5,9 +5,9 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/porthole-mcp/porthole/capture/internal/history"
@@ -21,8 +21,9 @@ type Terminal struct {
 	ID   string
 	Name string
 
-	registry *Registry
-	dir      string
+	registry  *Registry
+	dir       string
+	actor, by string // set by As
 }
 
 // Dir returns the terminal's private directory.
@@ -65,50 +66,28 @@ func (t *Terminal) Watch(ctx context.Context, seen wire.Status, output bool, tim
 	return t.status(ctx, request)
 }
 
-// Command returns a command that has lately ended, or nil.
+// Command returns the command of that number if it has ended and is still known, else nil.
 func (t *Terminal) Command(ctx context.Context, number int64) (*wire.Command, error) {
 	status, err := t.status(ctx, wire.Request{Op: wire.OpStatus, Command: number})
-	return status.Asked, err
-}
-
-func checkInput(data []byte) error {
-	if len(data) > wire.MaxInput {
-		return fmt.Errorf("the input has %d bytes and the limit is %d; nothing was sent. Put it in a file instead", len(data), wire.MaxInput)
+	if status.Asked != nil || err != nil || status.Current != nil && status.Current.Number == number {
+		return status.Asked, err
 	}
-	return nil
-}
-
-// Input types bytes into the terminal, in order and whole, or fails and types nothing.
-// A lone Ctrl-C overtakes input that the program has not read; Reply.Discarded counts it.
-func (t *Terminal) Input(ctx context.Context, data []byte, by string) (wire.Reply, error) {
-	return t.InputIf(ctx, data, by, nil)
-}
-
-// InputIf is Input that answers Busy if anybody has typed since Status.Inputs had the given value.
-func (t *Terminal) InputIf(ctx context.Context, data []byte, by string, inputs *int64) (wire.Reply, error) {
-	if err := checkInput(data); err != nil {
-		return wire.Reply{}, err
+	stored, err := t.Commands(ctx)
+	if i := slices.IndexFunc(stored, func(c wire.Command) bool { return c.Number == number && !c.Ended.IsZero() }); i >= 0 {
+		return &stored[i], err
 	}
-	return t.call(ctx, wire.Request{Op: wire.OpInput, Data: data, By: by, IfInputs: inputs})
-}
-
-// Run hands a command to the shell's idle prompt, where it becomes Reply.Started, or answers Busy.
-// If it ends within the wait, the transcript has its output; otherwise that is nil.
-func (t *Terminal) Run(ctx context.Context, command, by string, wait time.Duration) (*history.Transcript, wire.Reply, error) {
-	if err := checkInput([]byte(command)); err != nil {
-		return nil, wire.Reply{}, err
-	}
-	reply, err := t.call(ctx, wire.Request{Op: wire.OpRun, Data: []byte(command), By: by, TimeoutMS: wait.Milliseconds()})
-	if err != nil || reply.View == nil || reply.Status.State != wire.Running {
-		return nil, reply, err
-	}
-	return history.Live(t.dir, *reply.View), reply, nil
+	return nil, err
 }
 
 // Transcript returns the terminal's lines, of which the caller will read none before from, with the
 // status of the same moment. Lines before Status.Line are finished.
 func (t *Terminal) Transcript(ctx context.Context, from int64) (*history.Transcript, wire.Status, error) {
-	reply, err := t.call(ctx, wire.Request{Op: wire.OpView, From: from})
+	return t.Collect(ctx, from, 0)
+}
+
+// Collect is Transcript for a client that is about to report a command's end, which is then no longer Status.Owed.
+func (t *Terminal) Collect(ctx context.Context, from, command int64) (*history.Transcript, wire.Status, error) {
+	reply, err := t.call(ctx, wire.Request{Op: wire.OpView, From: from, Command: command})
 	var transcript *history.Transcript
 	if ended, ok := errors.AsType[*EndedError](err); ok {
 		reply.Status = wire.Status{Record: ended.Record}
@@ -144,9 +123,9 @@ func (t *Terminal) Resize(ctx context.Context, size wire.Size, force bool) (bool
 }
 
 // Ask shows the person a message in the terminal's title and on the page.
-func (t *Terminal) Ask(ctx context.Context, message string) error {
-	_, err := t.call(ctx, wire.Request{Op: wire.OpAsk, Data: []byte(message)})
-	return err
+func (t *Terminal) Ask(ctx context.Context, message string) (wire.Status, error) {
+	reply, err := t.call(ctx, wire.Request{Op: wire.OpAsk, Data: []byte(message)})
+	return reply.Status, err
 }
 
 // Close ends the terminal's whole process tree, starting with the signal, and waits until it is gone.

@@ -55,9 +55,6 @@ const (
 // ByPerson is the author of what a person typed.
 const ByPerson = wire.ByPerson
 
-// BusyTyped means that there is text at the prompt.
-const BusyTyped = wire.BusyTyped
-
 // What a viewer sends its own terminal when it leaves, to undo the modes that the program had set.
 const (
 	LeaveAltScreen = vt.LeaveAltScreen

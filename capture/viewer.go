@@ -28,7 +28,7 @@ func (t *Terminal) Attach(ctx context.Context, viewer wire.Viewer) (*Viewer, err
 	if err != nil {
 		return nil, err
 	}
-	return &Viewer{conn: conn, Status: reply.Status}, nil
+	return &Viewer{conn: conn.Conn, Status: reply.Status}, nil
 }
 
 // Next waits for an update. An error before one with Exit means that the holder is lost.

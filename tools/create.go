@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/porthole-mcp/porthole/capture"
+	"github.com/porthole-mcp/porthole/internal/turn"
 	"github.com/porthole-mcp/porthole/platform"
 	"github.com/porthole-mcp/porthole/window"
 )
@@ -81,6 +82,7 @@ func (s *Service) create(ctx context.Context, options capture.Options) (capture.
 	if options.Scope.Project != "" {
 		options.Scope.All = false // another project's terminal of that name is not the one meant
 	}
+	defer turn.Of(ctx).End()
 	return s.registry.Create(ctx, options)
 }
 

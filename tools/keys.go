@@ -4,19 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
-	"time"
+	"slices"
 
 	"github.com/porthole-mcp/porthole/capture"
+	"github.com/porthole-mcp/porthole/internal/turn"
 	"github.com/porthole-mcp/porthole/tools/internal/keys"
 )
 
-const (
-	maxKeys = 1000
-	// Programs take bytes that arrive together for one key, or for a paste.
-	keyGap    = 5 * time.Millisecond
-	escapeGap = 60 * time.Millisecond
-)
+const maxKeys = 1000
 
 // SendKeysRequest is text and then keys to press.
 type SendKeysRequest struct {
@@ -60,16 +55,18 @@ func (s *Service) SendKeys(ctx context.Context, request SendKeysRequest) (Screen
 		}
 		presses = append(presses, press)
 	}
-	for i, press := range presses {
-		if i > 0 {
-			time.Sleep(gapAfter(presses[i-1]))
-		}
-		note, err := s.typeInto(ctx, t, press)
-		if err != nil {
+	for i, part := range splitAtInterrupts(presses) {
+		note, err := s.typeInto(ctx, t, part...)
+		if err != nil && i > 0 {
+			return Screen{}, fmt.Errorf("the keys up to a ctrl+c were sent, and those after it were not. %w", err)
+		} else if err != nil {
 			return Screen{}, err
 		}
-		notes = append(notes, note)
+		if !slices.Contains(notes, note) {
+			notes = append(notes, note)
+		}
 	}
+	turn.Of(ctx).End()
 	settle(ctx, t, before)
 	screen, err := readScreen(ctx, t, maxOutput)
 	if ended, ok := errors.AsType[*capture.EndedError](err); ok {
@@ -79,9 +76,15 @@ func (s *Service) SendKeys(ctx context.Context, request SendKeysRequest) (Screen
 	return screen, err
 }
 
-func gapAfter(press string) time.Duration {
-	if strings.HasSuffix(press, "\x1b") {
-		return escapeGap
+// splitAtInterrupts gives each Ctrl-C a part of its own, as it must overtake input and be followed by a prompt.
+func splitAtInterrupts(presses []string) (parts [][]string) {
+	for len(presses) > 0 {
+		end := slices.Index(presses, "\x03")
+		if end < 0 {
+			end = len(presses)
+		}
+		end = max(end, 1)
+		parts, presses = append(parts, presses[:end]), presses[end:]
 	}
-	return keyGap
+	return parts
 }

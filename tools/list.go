@@ -4,10 +4,13 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
-	"sync"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/porthole-mcp/porthole/capture"
+	"github.com/porthole-mcp/porthole/capture/activity"
+	"github.com/porthole-mcp/porthole/tools/internal/excerpt"
 	"github.com/porthole-mcp/porthole/window"
 )
 
@@ -100,15 +103,13 @@ func (s *Service) statuses(ctx context.Context, all bool) ([]capture.Status, err
 		return record.State == capture.Closed || !all && !s.scope.Sees(record)
 	})
 	statuses := make([]capture.Status, len(records))
-	slots := make(chan struct{}, listedAtATime)
-	var probes sync.WaitGroup
+	var probes errgroup.Group
+	probes.SetLimit(listedAtATime)
 	for i, record := range records {
 		if statuses[i].Record = record; record.State != capture.Running {
 			continue
 		}
-		slots <- struct{}{}
-		probes.Go(func() {
-			defer func() { <-slots }()
+		probes.Go(func() error {
 			ctx, cancel := context.WithTimeout(ctx, listPatience)
 			defer cancel()
 			if status, err := s.registry.Terminal(record).Probe(ctx, true); err == nil {
@@ -116,9 +117,10 @@ func (s *Service) statuses(ctx context.Context, all bool) ([]capture.Status, err
 			} else {
 				statuses[i].Warning = "The terminal does not answer; this is its last record."
 			}
+			return nil
 		})
 	}
-	probes.Wait()
+	_ = probes.Wait() // no probe fails the list
 	return statuses, err
 }
 
@@ -135,22 +137,11 @@ func describe(status capture.Status) Info {
 	if status.Last != nil {
 		info.LastExitCode = status.Last.ExitCode
 	}
-	if command, running := runningCommand(status); running {
-		info.State, info.Running = "running", abbreviate(command, listedCommand)
-		if capture.Waiting(status) != capture.WaitNothing {
+	if doing := activity.Of(status); doing.Kind.IsBusy() {
+		info.State, info.Running = StateRunning, excerpt.Abbreviate(doing.Command, listedCommand)
+		if doing.Kind.Waits() {
 			info.State = StateNeedsInput
 		}
 	}
 	return info
-}
-
-// runningCommand asks the shell's marks, and without them the process in front.
-func runningCommand(status capture.Status) (command string, running bool) {
-	if status.Current != nil {
-		return status.Current.Text, true
-	}
-	if status.Phase == capture.PhaseUnknown && status.Probe != nil && !status.Probe.IsShell {
-		return status.Probe.Command, true
-	}
-	return "", false
 }

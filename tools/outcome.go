@@ -24,6 +24,8 @@ type Outcome struct {
 	Output       string `json:"output"`
 	ExitCode     *int   `json:"exit_code,omitempty"` // only when it is known
 	Secret       bool   `json:"secret,omitempty"`    // the answer that it waits for is a password
+	Command      string `json:"command,omitempty"`   // that this is about, shortened, unless the call itself sent it
+	HeldBy       string `json:"held_by,omitempty"`   // with busy: person, while they have paused the terminal
 	Cwd          string `json:"cwd"`
 	DurationMS   int64  `json:"duration_ms"`
 	Cursor       int64  `json:"cursor"`
@@ -43,6 +45,9 @@ func (o Outcome) String() string {
 	}
 	if o.Secret {
 		text.WriteString(", secret")
+	}
+	if o.Command != "" {
+		fmt.Fprintf(&text, ", command %q", o.Command)
 	}
 	fmt.Fprintf(&text, ", %d ms, cwd %s, cursor %d] %s", o.DurationMS, o.Cwd, o.Cursor, o.Detail)
 	return text.String()

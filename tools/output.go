@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/porthole-mcp/porthole/capture"
+	"github.com/porthole-mcp/porthole/tools/internal/excerpt"
 )
 
 const (
@@ -74,6 +75,7 @@ func (s *Service) GetOutput(ctx context.Context, request GetOutputRequest) (Outp
 	if err != nil {
 		return Output{}, err
 	}
+	s.noteSeen(t, status)
 	out.Cursor, out.FullScreen, out.Note = status.Line, status.FullScreen, status.Warning
 	if status.State != capture.Running {
 		out.FullScreen, out.Note = false, "The terminal has ended: "+capture.Fate(status.Record)+"."
@@ -87,7 +89,7 @@ func (s *Service) GetOutput(ctx context.Context, request GetOutputRequest) (Outp
 	} else if !out.FullScreen {
 		err = out.readLast(transcript, min(out.LinesRequested, s.settings.MaxBufferLines), budget)
 	}
-	if room := budget - cost(out.Output); out.FullScreen && !out.HasMore && room >= minOutput {
+	if room := budget - excerpt.Cost(out.Output); out.FullScreen && !out.HasMore && room >= minOutput {
 		out.Output = strings.TrimPrefix(out.Output+"\n"+screenText(ctx, t, room), "\n")
 	}
 	return out, err
@@ -103,8 +105,8 @@ func (out *Output) readLast(transcript *capture.Transcript, lines, budget int) e
 	if err != nil {
 		return err
 	}
-	cut, err := span{from: from, to: end}.cut(transcript, budget, int64(lines))
-	out.Output, out.OmittedLines = cut.text, cut.omitted
+	cut, err := excerpt.Span{From: from, To: end}.Cut(transcript, budget, int64(lines))
+	out.Output, out.OmittedLines = cut.Text, cut.Omitted
 	return err
 }
 
@@ -116,8 +118,8 @@ func (out *Output) readForward(transcript *capture.Transcript, finished, from in
 		if number != from {
 			offset = 0
 		}
-		start := fitBytes(line, offset)
-		fits := start + fitStart(line[start:], budget)
+		start := excerpt.FitBytes(line, offset)
+		fits := start + excerpt.FitStart(line[start:], budget)
 		if out.HasMore = len(lines) == out.LinesRequested || len(lines) > 0 && (fits < len(line) || budget < 0); out.HasMore {
 			return false
 		}
@@ -127,7 +129,7 @@ func (out *Output) readForward(transcript *capture.Transcript, finished, from in
 			next, out.Offset, out.HasMore = number, fits, true
 			return false
 		}
-		budget -= cost(line[start:]) + 2
+		budget -= excerpt.Cost(line[start:]) + 2
 		return true
 	})
 	if len(lines) == 0 && from < finished {

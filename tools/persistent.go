@@ -141,7 +141,7 @@ func (s *Service) WaitForOutput(ctx context.Context, request WaitForOutputReques
 	for err == nil {
 		missing := milliseconds(request.StableTime, defaultStableTime) - time.Duration(status.QuietMS)*time.Millisecond
 		if missing <= 0 && status.Phase == capture.PhaseStarting && status.Queued > 0 {
-			missing = longestLook // the quiet is a slow rc file's, and the input has not been typed yet
+			missing = defaultStableTime // the quiet is a slow rc file's, and the input has not been typed yet
 		}
 		left := time.Until(deadline)
 		if stable = missing <= 0 || status.State != capture.Running; stable || left <= 0 {

@@ -3,6 +3,7 @@ package tools
 import (
 	"cmp"
 
+	"github.com/porthole-mcp/porthole/tools/internal/excerpt"
 	"github.com/porthole-mcp/porthole/tools/internal/legacyread"
 )
 
@@ -10,7 +11,7 @@ import (
 func (r ReadTerminalRequest) pick(source legacyread.Source, fullLines int64) (*legacyread.Picker, error) {
 	return legacyread.Pick(source,
 		legacyread.Request{Mode: r.Mode, MaxLines: cmp.Or(r.MaxLines, fullLines), HeadLines: r.HeadLines, TailLines: r.TailLines, MaxChars: r.MaxChars},
-		legacyread.Budget{MaxOutput: maxOutput, MarkerRoom: markerRoom, Abbreviate: abbreviate})
+		legacyread.Budget{MaxOutput: maxOutput, MarkerRoom: excerpt.MarkerRoom, Abbreviate: excerpt.Abbreviate})
 }
 
 // pickedRead describes what was picked from lines that go up to end.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/porthole-mcp/porthole/capture"
+	"github.com/porthole-mcp/porthole/tools/internal/excerpt"
 	"github.com/porthole-mcp/porthole/tools/internal/legacyread"
 )
 
@@ -21,7 +22,7 @@ func (s *Service) readRaw(ctx context.Context, t *capture.Terminal, request Read
 	position := func(line int64) int64 { return raw.Next - int64(len(raw.Data)) + lines.Offset(line) }
 	p, err := request.pick(legacyread.Source{
 		Scan: lines.Scan, End: lines.Count(),
-		Clip: func(_ int64, line []byte, budget int) string { return abbreviate(string(line), budget) },
+		Clip: func(_ int64, line []byte, budget int) string { return excerpt.Abbreviate(string(line), budget) },
 	}, defaultRawLines)
 	read := pickedRead(p, lines.Count(), t.ID, readStatus(ctx, t, status))
 	read.raw, read.TotalLines, read.LineRange = true, status.Line, LineRange{position(p.Start), position(p.Next)}

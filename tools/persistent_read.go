@@ -8,7 +8,8 @@ import (
 	"time"
 
 	"github.com/porthole-mcp/porthole/capture"
-	"github.com/porthole-mcp/porthole/platform"
+	"github.com/porthole-mcp/porthole/capture/activity"
+	"github.com/porthole-mcp/porthole/tools/internal/excerpt"
 	"github.com/porthole-mcp/porthole/tools/internal/legacyread"
 	"github.com/porthole-mcp/porthole/tools/internal/spinner"
 )
@@ -125,9 +126,10 @@ func (s *Service) readText(ctx context.Context, t *capture.Terminal, request Rea
 	if err != nil {
 		return TerminalRead{}, err
 	}
+	s.noteSeen(t, status)
 	window, end := int64(s.settings.MaxBufferLines), transcript.End()
 	kept := max(request.since(), transcript.First())
-	source := legacyread.Source{Scan: transcript.Scan, From: kept, End: end, Window: window, Compact: compact, Clip: clipLine}
+	source := legacyread.Source{Scan: transcript.Scan, From: kept, End: end, Window: window, Compact: compact, Clip: excerpt.ClipLine}
 	if request.Since == nil {
 		source.From = max(kept, end-window)
 	}
@@ -195,14 +197,13 @@ func readStatus(ctx context.Context, t *capture.Terminal, status capture.Status)
 		return read
 	}
 	read.PendingCommand = readCommand(status.Current)
-	read.IsRunning = status.Current != nil || status.Unsettled || status.Queued > 0
-	read.HasPrompt = status.Phase == capture.PhasePrompt && !read.IsRunning
 	if status.Phase == capture.PhaseUnknown { // a shell without marks: only the system can tell
-		if probed, err := t.Probe(ctx, false); err == nil && probed.Probe != nil {
-			read.IsRunning = !probed.Probe.IsShell || probed.Probe.Reading == platform.ReadingNo
-			read.HasPrompt = probed.Probe.IsShell && capture.Waiting(probed) == capture.WaitCommand
+		if probed, err := t.Probe(ctx, false); err == nil {
+			status = probed
 		}
 	}
+	kind := activity.Of(status).Kind
+	read.IsRunning, read.HasPrompt = kind.IsBusy(), kind == activity.Idle
 	if read.HasPrompt {
 		read.PromptLine = new(strings.TrimSpace(status.BeforeCursor))
 	}
@@ -213,7 +214,7 @@ func readCommand(command *capture.Command) *ReadCommand {
 	if command == nil {
 		return nil
 	}
-	read := &ReadCommand{Command: abbreviate(command.Text, statusChars), StartedAt: timestamp(command.Started), ExitCode: command.ExitCode}
+	read := &ReadCommand{Command: excerpt.Abbreviate(command.Text, statusChars), StartedAt: timestamp(command.Started), ExitCode: command.ExitCode}
 	if !command.Ended.IsZero() {
 		read.CompletedAt = new(timestamp(command.Ended))
 	}

@@ -1,48 +1,61 @@
 package tools
 
 import (
-	"hash/maphash"
-	"strings"
-
 	"github.com/porthole-mcp/porthole/capture"
+	"github.com/porthole-mcp/porthole/tools/internal/follow"
 )
 
-// place is what one client has been told of one terminal.
+// place is what one client has been told of one terminal, and what it has sent there.
 type place struct {
-	line     int64  // the first that no outcome has returned
-	reported int64  // the number of the last command whose end was returned
-	asked    asking // the last question that was returned, until the client answers it
-	typed    typed
+	follow.Memory
+	echo      follow.Echo // of the last line that it typed
+	ended     int64       // the command whose end it has had, until it does anything else
+	asker     int64       // the command whose question it has had, until it answers or sees that command gone
+	overdrawn string      // as last returned
 }
 
-type asking struct {
-	line int64
-	kind capture.Wait
+// noteInput is for input that has been typed, and has become the command of that number if it is not 0.
+func (p *place) noteInput(echo follow.Echo, command int64) {
+	p.Asked, p.Statement, p.echo, p.ended, p.asker = follow.Question{}, nil, echo, 0, 0
+	p.Own = max(p.Own, command)
 }
 
-// typed is the last line that the client typed, so that a pattern can pass over its echo.
-type typed struct {
-	size int
-	hash uint64 // not the text, which may be a password
-	line int64  // where the echo is due
+func (p *place) noteOutcome(subject follow.Subject, result follow.Result, cursor int64) {
+	p.Line, p.Asked, p.Statement, p.asker = cursor, result.Asked, nil, 0
+	if p.Line > p.echo.Line {
+		p.echo = follow.Echo{}
+	}
+	if current := result.Status.Current; result.State == follow.Asking && current != nil {
+		p.asker = current.Number
+	}
+	if result.State == follow.TimedOut || result.State == follow.Matched {
+		p.Statement = subject.Statement
+	}
+	if command := subject.Command; command != nil {
+		if p.overdrawn = command.Overdrawn; result.State == follow.Finished {
+			p.Reported, p.ended = max(p.Reported, command.Number), command.Number
+		}
+	}
 }
 
-var typedSeed = maphash.MakeSeed()
-
-func typedAt(line int64, keys string) typed {
-	keys = strings.TrimRight(keys, "\r ")
-	last := keys[strings.LastIndexByte(keys, '\r')+1:]
-	return typed{len(last), maphash.String(typedSeed, last), line + int64(strings.Count(keys, "\r"))}
+// noteHandOver is for a request to the person: what has ended by then is not what the client will wait for.
+func (p *place) noteHandOver(status capture.Status) {
+	if p.ended, p.asker = 0, 0; status.Last != nil {
+		p.Reported = max(p.Reported, status.Last.Number)
+	}
 }
 
-// isEcho takes the line where the echo is due or, as output can come between, a later one with nothing else on it.
-func (t typed) isEcho(number int64, line []byte) bool {
-	placed := number == t.line && len(line) >= t.size || number > t.line && len(line) == t.size
-	return placed && t.size > 0 && maphash.Bytes(typedSeed, line[len(line)-t.size:]) == t.hash
+// noteSeen is for a reply that shows the terminal as it was in that status.
+func (s *Service) noteSeen(t *capture.Terminal, status capture.Status) {
+	s.notePlace(t, func(p *place) {
+		if status.Current == nil || status.Current.Number != p.asker {
+			p.asker = 0
+		}
+	})
 }
 
 func (s *Service) placeIn(t *capture.Terminal) place {
-	stored, _ := s.places.LoadOrStore(t.ID, place{})
+	stored, _ := s.places.LoadOrStore(t.ID, place{Memory: follow.Memory{Client: s.client}})
 	return stored.(place)
 }
 

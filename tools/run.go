@@ -8,16 +8,21 @@ import (
 	"time"
 
 	"github.com/porthole-mcp/porthole/capture"
+	"github.com/porthole-mcp/porthole/capture/activity"
 	"github.com/porthole-mcp/porthole/internal/args"
+	"github.com/porthole-mcp/porthole/internal/turn"
 	"github.com/porthole-mcp/porthole/platform"
+	"github.com/porthole-mcp/porthole/tools/internal/excerpt"
+	"github.com/porthole-mcp/porthole/tools/internal/follow"
 )
 
 const (
-	settlePause = 20 * time.Millisecond
 	// promptPatience is the least that a run waits for a shell to come to its prompt, whatever its timeout.
 	promptPatience = 5 * time.Second
-	// interruptGrace is how long a command that has just been given input may take to end.
-	interruptGrace = time.Second
+	// A run waits for somebody's unfinished line for its timeout, within these bounds.
+	leastLinePatience, mostLinePatience = 500 * time.Millisecond, 2 * time.Second
+	// endGrace is how long a command may take to end that has just been given input, or that this client has just sent.
+	endGrace = time.Second
 )
 
 // RunRequest is a command for a terminal's shell.
@@ -51,111 +56,115 @@ func (s *Service) Run(ctx context.Context, request RunRequest) (Outcome, error) 
 		return Outcome{}, &args.Error{Field: "command", Got: request.Command,
 			Accepts: "text that is not blank and has no control characters (terminal_send_keys presses keys)"}
 	}
-	w, err := s.newWaiter(t, WaitRequest{
+	w, err := s.newWait(t, WaitRequest{
 		TimeoutMS: request.TimeoutMS, WaitFor: request.WaitFor, WaitForPort: request.WaitForPort, MaxChars: request.MaxChars,
 	})
 	if err != nil {
 		return Outcome{}, err
 	}
-	w.port.ignoreIfTaken(ctx)
-	status, refused, err := w.submit(ctx, command)
-	if ended, ok := errors.AsType[*capture.EndedError](err); ok {
-		out := Outcome{State: StateClosed, ExitCode: ended.Record.ExitCode, Cwd: ended.Record.Cwd, Detail: err.Error()}
+	w.IgnoreTakenPort(ctx)
+	status, err := w.submit(ctx, command)
+	if err != nil {
+		return unsent(status, err)
+	}
+	s.notePlace(t, func(p *place) { p.noteInput(follow.Echo{}, w.number()) })
+	turn.Of(ctx).End()
+	w.Echo = follow.Echo{}
+	return w.finish(ctx, status)
+}
+
+// notFree is why a run found no prompt to type at.
+type notFree string
+
+func (why notFree) Error() string { return "Nothing was sent: " + string(why) }
+
+// unsent is the outcome of a command that was not typed, if the cause is the terminal's state.
+func unsent(status capture.Status, cause error) (Outcome, error) {
+	out := Outcome{State: StateBusy, Cwd: status.Cwd, Cursor: status.Line, Detail: cause.Error()}
+	if ended, ok := errors.AsType[*capture.EndedError](cause); ok {
+		out = Outcome{State: StateClosed, ExitCode: ended.Record.ExitCode, Cwd: ended.Record.Cwd, Detail: cause.Error()}
 		if ended.Record.State != capture.Lost { // which the command itself may have caused
 			out.Detail = "Nothing was sent. " + out.Detail
 		}
-		return out, nil
+	} else if refused, ok := errors.AsType[*capture.RefusedError](cause); ok {
+		if refused.Paused() {
+			out.HeldBy = capture.ByPerson
+		}
+	} else if _, ok := errors.AsType[notFree](cause); !ok {
+		return Outcome{}, cause
 	}
-	if err != nil {
-		return Outcome{}, err
-	}
-	if refused != "" {
-		return busy(status, refused), nil
-	}
-	w.place.asked, w.place.typed = asking{}, typed{}
-	return w.wait(ctx, status)
+	return out, nil
 }
-
-func busy(status capture.Status, why string) Outcome {
-	return Outcome{State: StateBusy, Cwd: status.Cwd, Cursor: status.Line, Detail: "Nothing was sent: " + why}
-}
-
-const whyTyped = "somebody has typed at the prompt and not pressed Enter. Try again later, or use another terminal."
 
 // submit hands the command to the shell or to a REPL, or says why it did not.
-func (w *waiter) submit(ctx context.Context, command string) (status capture.Status, refused string, err error) {
-	limit := w.started.Add(max(w.timeout, promptPatience))
-	quick := min(settlePause, w.timeout) // a command that ends by then takes one exchange in all
-	if w.expectsSignal() {
-		quick = 0
+func (w *wait) submit(ctx context.Context, command string) (status capture.Status, err error) {
+	options := capture.RunOptions{
+		Patience: min(max(w.Goal.Timeout, leastLinePatience), mostLinePatience),
+		Deadline: w.began.Add(max(w.Goal.Timeout, promptPatience)),
+	}
+	if !w.Goal.HasSignal() {
+		options.Wait = min(follow.LookPause, w.Goal.Timeout) // a command that ends by then takes one exchange in all
 	}
 	for {
-		output, reply, err := w.t.Run(ctx, command, w.s.client, quick)
-		status = reply.Status
-		switch {
-		case err != nil:
-			return status, "", err
-		case reply.Busy == "":
-			w.command, w.output, w.outputStatus = reply.Started, output, status
-			return status, "", nil
-		case reply.Busy == capture.BusyTyped:
-			return status, whyTyped, nil
+		started, err := w.Terminal.Run(ctx, command, options)
+		if status = started.Status; err != nil || started.Command != nil {
+			w.Subject, w.output = follow.Subject{Command: started.Command}, started
+			return status, err
 		}
 		if status.Phase != capture.PhasePrompt {
-			if status, err = w.t.Probe(ctx, false); err != nil {
-				return status, "", err
+			if status, err = w.Terminal.Probe(ctx, false); err != nil {
+				return status, err
 			}
-			if atOwnPrompt(status) {
-				return w.submitToREPL(ctx, status, command)
+			doing := activity.Of(status)
+			if doing.Kind == activity.Prompt || doing.Kind == activity.Idle && status.Phase == capture.PhaseUnknown {
+				return w.submitToProgram(ctx, status, command)
 			}
-			if !w.mayBecomeFree(status) {
-				return status, whyRunning(status), nil
+			if !mayBecomeFree(status, doing.Kind, time.Since(w.began)) {
+				return status, whyBusy(status, doing)
 			}
 		}
-		if time.Now().After(limit) {
-			return status, "the shell has not shown a prompt. See terminal_screen.", nil
+		if time.Until(options.Deadline) < leastLinePatience {
+			return status, notFree("the shell has not shown a prompt. See terminal_screen.")
 		}
-		if _, err := w.t.Watch(ctx, status, false, settlePause); err != nil {
-			return status, "", err
+		if _, err := w.Terminal.Watch(ctx, status, false, follow.LookPause); err != nil {
+			return status, err
 		}
+		options.Patience = min(options.Patience, time.Until(options.Deadline)/2)
 	}
-}
-
-// atOwnPrompt reports a program that shows a prompt for commands, with no mark to prove it.
-func atOwnPrompt(status capture.Status) bool {
-	waiting := capture.Waiting(status)
-	return waiting == capture.WaitCommand ||
-		waiting == capture.WaitAnswer && status.Phase == capture.PhaseUnknown && status.Probe.IsShell && status.Inputs == 0
 }
 
 // mayBecomeFree reports whether a prompt may be a moment away.
-func (w *waiter) mayBecomeFree(status capture.Status) bool {
-	waited := time.Since(w.started)
+func mayBecomeFree(status capture.Status, kind activity.Kind, waited time.Duration) bool {
 	switch {
 	case status.Probe == nil || status.Phase == capture.PhasePrompt:
 		return true
-	case capture.Waiting(status) != capture.WaitNothing:
+	case kind.Waits():
 		return status.Phase == capture.PhaseStarting && waited < promptPatience
 	case status.Phase == capture.PhaseStarting || status.Phase == capture.PhaseUnknown && status.Inputs == 0:
 		return true
 	case status.Probe.Reading != platform.ReadingNo:
-		return status.QuietMS < capture.QuietAtMost.Milliseconds() && waited < 2*capture.QuietAtMost
+		return status.QuietMS < activity.QuietAtMost.Milliseconds() && waited < 2*activity.QuietAtMost
 	}
-	return status.TypedInto && waited < interruptGrace
+	justSent := status.Current != nil && status.Current.Number == status.Owed && time.Since(status.Current.Started) < endGrace
+	return justSent || status.TypedInto && waited < endGrace
 }
 
-func whyRunning(status capture.Status) string {
+func whyBusy(status capture.Status, doing activity.Activity) error {
 	what := "a program"
-	if command, _ := runningCommand(status); command != "" {
-		what = fmt.Sprintf("%q", abbreviate(command, listedCommand))
+	if doing.Command != "" {
+		what = fmt.Sprintf("%q", excerpt.Abbreviate(doing.Command, listedCommand))
 	}
-	if capture.Waiting(status) != capture.WaitNothing {
-		return what + " waits for input. Answer with terminal_send_input or terminal_send_keys, or stop it with ctrl+c."
+	switch {
+	case !doing.Kind.Waits():
+		return notFree(what + " is running. Use terminal_wait, stop it with terminal_send_keys ctrl+c, or use another terminal.")
+	case status.Draft != nil:
+		return capture.LineTaken(status)
 	}
-	return what + " is running. Use terminal_wait, stop it with terminal_send_keys ctrl+c, or use another terminal."
+	return notFree(what + " waits for input. Answer with terminal_send_input or terminal_send_keys, or stop it with ctrl+c.")
 }
 
-func (w *waiter) submitToREPL(ctx context.Context, at capture.Status, command string) (capture.Status, string, error) {
+// submitToProgram types the command at a prompt that has no marks.
+func (w *wait) submitToProgram(ctx context.Context, at capture.Status, command string) (capture.Status, error) {
 	lines := strings.Split(command, "\n")
 	if last := lines[len(lines)-1]; at.BeforeCursor == ">>> " && len(lines) > 1 && strings.TrimLeft(last, " \t") != last {
 		lines = append(lines, "") // Python ends a block at a blank line
@@ -164,12 +173,11 @@ func (w *waiter) submitToREPL(ctx context.Context, at capture.Status, command st
 	if at.BracketedPaste {
 		keys, echoed = capture.Paste(keys), len(lines)
 	}
-	keys, w.continued = keys+"\r", lines[echoed:]
-	reply, err := w.t.InputIf(ctx, []byte(keys), w.s.client, &at.Inputs)
-	if reply.Busy != "" {
-		return reply.Status, "somebody else has just typed at the prompt.", err
+	w.continued = lines[echoed:]
+	w.Subject = follow.Subject{
+		Command: at.Current, From: at.Line + int64(echoed),
+		Statement: &follow.Statement{Prompt: at.BeforeCursor, Output: at.Output, Edited: at.BracketedPaste},
 	}
-	w.command = at.Current
-	w.from, w.prompt, w.promptOutput = at.Line+int64(echoed), at.BeforeCursor, at.Output
-	return reply.Status, "", err
+	typed, err := w.Terminal.Type(ctx, capture.Input{Keys: [][]byte{[]byte(keys + "\r")}, AtPrompt: &at, For: w.number()})
+	return typed.Status, err
 }

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/porthole-mcp/porthole/capture"
+	"github.com/porthole-mcp/porthole/tools/internal/excerpt"
+	"github.com/porthole-mcp/porthole/tools/internal/follow"
 )
 
 // How long a screen is given to react, how still it must then be, and how long that may take.
@@ -95,7 +97,7 @@ func settle(ctx context.Context, t *capture.Terminal, before capture.Status) {
 		if quiet >= need && status.Queued == 0 {
 			return
 		}
-		status, err = t.Watch(ctx, status, need == reactionTime && quiet > settlePause, max(min(need-quiet, stillTime), settlePause))
+		status, err = t.Watch(ctx, status, need == reactionTime && quiet > follow.LookPause, max(min(need-quiet, stillTime), follow.LookPause))
 	}
 }
 
@@ -126,10 +128,10 @@ func screenText(ctx context.Context, t *capture.Terminal, budget int) string {
 
 func abbreviateScreen(rows []string, budget int) string {
 	text := strings.TrimRight(strings.Join(rows, "\n"), "\n")
-	if cost(text) <= budget {
+	if excerpt.Cost(text) <= budget {
 		return text
 	}
-	half := (budget - markerRoom) / 2
-	start, end := fitStart(text, half), fitEnd(text, half)
+	half := (budget - excerpt.MarkerRoom) / 2
+	start, end := excerpt.FitStart(text, half), excerpt.FitEnd(text, half)
 	return fmt.Sprintf("%s\n[... %d rows left out: ask terminal_screen for a smaller size ...]\n%s", text[:start], strings.Count(text[start:end], "\n"), text[end:])
 }

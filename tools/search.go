@@ -9,6 +9,7 @@ import (
 
 	"github.com/porthole-mcp/porthole/capture"
 	"github.com/porthole-mcp/porthole/internal/args"
+	"github.com/porthole-mcp/porthole/tools/internal/excerpt"
 	"github.com/porthole-mcp/porthole/tools/internal/search"
 )
 
@@ -123,8 +124,8 @@ func around(line []byte, at int) string {
 	if len(line) <= matchWidth {
 		return string(line)
 	}
-	start := fitEnd(line[:at], matchWidth/4)
-	end := start + fitStart(line[start:], matchWidth)
+	start := excerpt.FitEnd(line[:at], matchWidth/4)
+	end := start + excerpt.FitStart(line[start:], matchWidth)
 	text := string(line[start:end])
 	if start > 0 {
 		text = fmt.Sprintf("[offset %d] ...%s", start, text)
@@ -139,17 +140,17 @@ func around(line []byte, at int) string {
 func (f *Found) addContext(transcript *capture.Transcript, lines int64, budget int) error {
 	for i := range f.Matches {
 		match := &f.Matches[i]
-		budget -= cost(match.Text) + matchOverhead
+		budget -= excerpt.Cost(match.Text) + matchOverhead
 		if lines > 0 {
 			width := min(matchWidth, maxOutput/2/int(2*lines))
 			err := transcript.Scan(match.Line-lines, match.Line+lines+1, func(number int64, line []byte) bool {
-				text := abbreviate(around(line, 0), width)
+				text := excerpt.Abbreviate(around(line, 0), width)
 				if number < match.Line {
 					match.Before = append(match.Before, text)
 				} else if number > match.Line {
 					match.After = append(match.After, text)
 				}
-				budget -= cost(text) + matchOverhead/2
+				budget -= excerpt.Cost(text) + matchOverhead/2
 				return true
 			})
 			if err != nil {

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/porthole-mcp/porthole/capture"
+	"github.com/porthole-mcp/porthole/tools/internal/excerpt"
+	"github.com/porthole-mcp/porthole/tools/internal/follow"
 )
 
 // SendInputRequest is a line for a terminal.
@@ -83,7 +85,7 @@ func (s *Service) SendInput(ctx context.Context, request SendInputRequest) (Sent
 	return Sent{
 		Success:   err == nil,
 		SessionID: t.ID,
-		SentText:  abbreviate(request.Text, defaultChars),
+		SentText:  excerpt.Abbreviate(request.Text, defaultChars),
 		Message:   fmt.Sprintf("Command sent to terminal '%s'", t.Name),
 		Note:      note,
 	}, err
@@ -95,7 +97,7 @@ func takesPaste(ctx context.Context, t *capture.Terminal) bool {
 		if status.Phase != capture.PhaseStarting && !status.Unsettled {
 			break
 		}
-		status, err = t.Watch(ctx, status, false, settlePause)
+		status, err = t.Watch(ctx, status, false, follow.LookPause)
 	}
 	return status.BracketedPaste || status.Phase == capture.PhasePrompt && status.Dialect == "bash"
 }
@@ -114,17 +116,38 @@ func typedKeys(text string, enter bool) string {
 	return keys
 }
 
-// typeInto sends keys, and returns what the sender should know of their fate.
-func (s *Service) typeInto(ctx context.Context, t *capture.Terminal, keys string) (note string, err error) {
-	reply, err := t.Input(ctx, []byte(keys), s.client)
-	if err != nil {
+// typeInto presses the keys, and returns what the sender should know of their fate. A whole line that follows
+// a question is its answer, and is dropped rather than left to the shell if the question has gone.
+func (s *Service) typeInto(ctx context.Context, t *capture.Terminal, presses ...string) (note string, err error) {
+	keys := strings.Join(presses, "")
+	in := capture.Input{Line: len(presses) == 1 && isLine(keys)}
+	for _, press := range presses {
+		in.Keys = append(in.Keys, []byte(press))
+	}
+	if in.Line {
+		in.For = s.placeIn(t).asker
+	}
+	typed, err := t.Type(ctx, in)
+	if refused, ok := errors.AsType[*capture.RefusedError](err); ok && refused.Answered() {
+		s.notePlace(t, func(p *place) { p.asker = 0 }) // the client has been told
+	}
+	if err != nil || keys == "" {
 		return "", err
 	}
-	s.notePlace(t, func(p *place) { p.asked, p.typed = asking{}, typedAt(reply.Status.Line, keys) })
-	if reply.Discarded > 0 {
-		note = fmt.Sprintf("Ctrl-C discarded %d bytes of earlier input that the program had not read.", reply.Discarded)
-	} else if waiting := reply.Status.Queued - len(keys); waiting > defaultChars {
+	s.notePlace(t, func(p *place) { p.noteInput(follow.EchoOf(typed.Status.Line, keys), typed.Command) })
+	switch waiting := typed.Status.Queued - len(keys); {
+	case typed.Discarded > 0:
+		note = fmt.Sprintf("Ctrl-C discarded %d bytes of earlier input that the program had not read.", typed.Discarded)
+	case waiting > defaultChars:
 		note = fmt.Sprintf("It is queued behind %d bytes that the program has not read yet.", waiting)
+	case !typed.Status.Gated && typed.Status.Viewers > 0:
+		note = "This terminal was started by an older version of Porthole, which cannot tell whether a person had begun a line."
 	}
 	return note, nil
+}
+
+// isLine reports text, which may be pasted, and Enter.
+func isLine(keys string) bool {
+	text, entered := strings.CutSuffix(keys, "\r")
+	return entered && text != "" && (!hasControl(text) || strings.HasPrefix(text, "\x1b[200~"))
 }

@@ -6,6 +6,7 @@ package tools
 
 import (
 	"cmp"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
@@ -52,6 +53,7 @@ type Service struct {
 	roster   *capture.Roster
 	scope    capture.Scope
 	client   string
+	actor    string    // tells it from other clients of the same name
 	places   *sync.Map // terminal id → place
 }
 
@@ -69,7 +71,7 @@ func New(options Options) (*Service, error) {
 			return nil, err
 		}
 	}
-	s := &Service{settings: config, client: "agent", places: new(sync.Map)}
+	s := &Service{settings: config, client: "agent", actor: "client agent", places: new(sync.Map)}
 	if _, err := selectTools(config.Tools); err != nil {
 		return nil, err
 	}
@@ -89,8 +91,16 @@ func (s *Service) Home() string { return s.settings.Home }
 // terminal's output, and its commands are recorded under the name.
 func (s *Service) Client(name string) *Service {
 	other := *s
-	other.client, other.places = name, new(sync.Map)
+	other.client, other.actor, other.places = name, "client "+name, new(sync.Map)
 	return &other
+}
+
+// Session is Client for one connection among several that may have the same name. Where clients of one
+// name may go on with each other's unfinished lines, a session's line is its own.
+func (s *Service) Session(name string) *Service {
+	other := s.Client(name)
+	other.actor = rand.Text()[:12]
+	return other
 }
 
 // find checks a request and returns the terminal that it names.
@@ -98,5 +108,9 @@ func (s *Service) find(ref string, request any) (*capture.Terminal, error) {
 	if err := args.Check(request); err != nil {
 		return nil, err
 	}
-	return s.registry.Find(ref, s.scope)
+	t, err := s.registry.Find(ref, s.scope)
+	if err != nil {
+		return nil, err
+	}
+	return t.As(s.actor, s.client), nil
 }

@@ -93,7 +93,8 @@ func TestARequestToThePersonEndsWithItsCommand(t *testing.T) {
 		x.must(err)
 		return status.Ask
 	}
-	x.must(x.handle().Ask(t.Context(), "Type it"))
+	_, err := x.handle().Ask(t.Context(), "Type it")
+	x.must(err)
 	x.has(asked(), "Type it")
 	x.interrupt()
 	x.lacks(asked(), "Type it")

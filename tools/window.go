@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/porthole-mcp/porthole/capture"
+	"github.com/porthole-mcp/porthole/internal/turn"
 	"github.com/porthole-mcp/porthole/internal/webui"
 	"github.com/porthole-mcp/porthole/window"
 )
@@ -42,13 +43,16 @@ func (s *Service) Show(ctx context.Context, request ShowRequest) (Shown, error) 
 	}
 	message := strings.TrimSpace(request.Message)
 	if message != "" {
-		err = t.Ask(ctx, message)
+		var status capture.Status
+		status, err = t.Ask(ctx, message)
+		s.notePlace(t, func(p *place) { p.noteHandOver(status) })
 	} else {
 		_, _, err = t.Screen(ctx) // fails if the terminal has ended
 	}
 	if err != nil {
 		return Shown{}, err
 	}
+	turn.Of(ctx).End()
 	shown := s.openWindow(ctx, t, true)
 	if message != "" {
 		shown.Detail = sentences(shown.Detail, "The request is in the terminal's title. Tell the user too, then call terminal_wait.")

@@ -26,7 +26,7 @@ type Kind int
 // The kinds.
 const (
 	Ended      Kind = iota
-	Starting        // the shell has not shown its first prompt
+	Starting        // nothing runs, and the shell is not known to have a prompt yet
 	Idle            // the shell is at its own prompt
 	Running         // a command works, sleeps or serves
 	Question        // it waits for an answer, a choice or the rest of a line
@@ -34,6 +34,9 @@ const (
 	Prompt          // it shows a prompt of its own, as a REPL or ssh does
 	FullScreen      // a full-screen program waits for keys
 )
+
+// IsBusy reports whether a command runs, whether or not it waits.
+func (k Kind) IsBusy() bool { return k >= Running }
 
 // Waits reports whether a command waits for input.
 func (k Kind) Waits() bool { return k >= Question }
@@ -55,7 +58,9 @@ func Of(s wire.Status) Activity {
 		return Activity{Kind: Idle}
 	case s.Phase == wire.PhaseStarting && !kind.Waits() && s.Queued == 0:
 		return Activity{Kind: Starting}
-	case s.Phase == wire.PhaseUnknown && unmarkedIdle(s, kind):
+	case s.Phase == wire.PhaseUnknown && isAlone(s) && kind == Running:
+		return Activity{Kind: Starting}
+	case s.Phase == wire.PhaseUnknown && isAlone(s) && (kind == Prompt || s.Inputs == 0):
 		return Activity{Kind: Idle}
 	case s.Current != nil && s.Current.Text != "":
 		return Activity{kind, s.Current.Text}
@@ -65,12 +70,9 @@ func Of(s wire.Status) Activity {
 	return Activity{Kind: kind}
 }
 
-// unmarkedIdle reports that a shell without marks is alone and waits for a command.
-func unmarkedIdle(s wire.Status, kind Kind) bool {
-	if s.Probe == nil {
-		return true
-	}
-	return s.Probe.IsShell && s.Probe.Reading != platform.ReadingNo && s.Queued == 0 && (kind == Prompt || kind == Running || s.Inputs == 0)
+// isAlone reports that a shell without marks has no program in front of it and no work of its own, as far as is known.
+func isAlone(s wire.Status) bool {
+	return s.Probe == nil || s.Probe.IsShell && s.Probe.Reading != platform.ReadingNo && s.Queued == 0
 }
 
 // waiting returns what the program in front waits for, or Running.

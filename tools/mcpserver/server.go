@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"strings"
 	"sync"
 	"time"
+	"unicode"
 
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
@@ -18,7 +20,11 @@ import (
 	"github.com/porthole-mcp/porthole/tools"
 )
 
-const progressInterval = time.Second
+const (
+	progressInterval = time.Second
+	maxClientName    = 60
+	unnamed          = "agent"
+)
 
 const instructions = `Porthole gives you named terminals that outlive this session, in windows that the user can watch and type in.
 - Start with terminal_create_or_get(name). Every tool takes a terminal's name or id; terminal_list shows what already runs.
@@ -31,7 +37,7 @@ const instructions = `Porthole gives you named terminals that outlive this sessi
 // New returns an MCP server with the service's tools, for any of mcp-go's transports.
 func New(service *tools.Service) *server.MCPServer { return newServer(service, &server.Hooks{}) }
 
-func newServer(service *tools.Service, hooks *server.Hooks) *server.MCPServer {
+func newServer(service *tools.Service, hooks *server.Hooks, more ...server.ServerOption) *server.MCPServer {
 	config, _ := settings.Load() // the service has checked them
 	a := &adapter{service: service}
 	if config.Debug {
@@ -49,7 +55,7 @@ func newServer(service *tools.Service, hooks *server.Hooks) *server.MCPServer {
 	if len(selected) > 0 && selected[0].Name == "terminal_create_or_get" {
 		options = append(options, server.WithInstructions(instructions))
 	}
-	s := server.NewMCPServer("porthole", version.String(), options...)
+	s := server.NewMCPServer("porthole", version.String(), append(options, more...)...)
 	for _, tool := range selected {
 		s.AddTool(describe(tool), a.call)
 	}
@@ -82,9 +88,22 @@ func (a *adapter) client(ctx context.Context) *tools.Service {
 	}
 	client, known := a.clients.Load(session.SessionID())
 	if !known {
-		client, _ = a.clients.LoadOrStore(session.SessionID(), a.service.Client("agent"))
+		client, _ = a.clients.LoadOrStore(session.SessionID(), a.service.Session(clientName(session)))
 	}
 	return client.(*tools.Service)
+}
+
+// clientName is the name that a client has given itself, unless that would pass for a person's.
+func clientName(session server.ClientSession) string {
+	named, ok := session.(server.SessionWithClientInfo)
+	if !ok {
+		return unnamed
+	}
+	name := []rune(strings.Join(strings.FieldsFunc(named.GetClientInfo().Name, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }), " "))
+	if len(name) == 0 || strings.EqualFold(string(name), "person") {
+		return unnamed
+	}
+	return string(name[:min(len(name), maxClientName)])
 }
 
 func (a *adapter) call(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {

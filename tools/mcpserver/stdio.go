@@ -2,12 +2,14 @@ package mcpserver
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"maps"
+	"net/http"
 	"slices"
 	"sync"
 	"time"
@@ -15,27 +17,31 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
+	"github.com/porthole-mcp/porthole/internal/turn"
 	"github.com/porthole-mcp/porthole/tools"
 )
 
 const (
 	// workers is mcp-go's most. With its default of five, five waiting calls would stall all others.
 	workers = 100
-	// turnPatience frees a queue whose head never reached a tool.
-	turnPatience = 30 * time.Second
 	// lastCalls is how long the calls under way get once the input has ended, which cancels them.
 	lastCalls = time.Second
+
+	idHeader = "Request-Id"
 )
 
 // ServeStdio serves one client until its input ends or the context does. A process can serve one at a time.
 func ServeStdio(ctx context.Context, service *tools.Service, in io.Reader, out io.Writer) error {
 	out = &sharedWriter{out: out}
-	order := &inputOrder{in: lineReader{bufio.NewReader(in), out}, turns: map[string]*turn{}, last: map[string]*turn{}}
+	order := &inputOrder{in: lineReader{bufio.NewReader(in), out}, calls: map[string]*call{}}
 	hooks := &server.Hooks{}
-	hooks.AddBeforeCallTool(func(_ context.Context, id any, _ *mcp.CallToolRequest) { order.await(id) })
+	// A tool's handler is not given the request's id.
+	hooks.AddBeforeCallTool(func(_ context.Context, id any, request *mcp.CallToolRequest) {
+		request.Header = http.Header{idHeader: {idKey(id)}}
+	})
 	hooks.AddOnSuccess(func(_ context.Context, id any, _ mcp.MCPMethod, _, _ any) { order.release(id) })
 	hooks.AddOnError(func(_ context.Context, id any, _ mcp.MCPMethod, _ any, _ error) { order.release(id) })
-	stdio := server.NewStdioServer(newServer(service, hooks))
+	stdio := server.NewStdioServer(newServer(service, hooks, server.WithToolHandlerMiddleware(order.withTurn)))
 	server.WithWorkerPoolSize(workers)(stdio)
 	server.WithQueueSize(10_000)(stdio)
 	if err := stdio.Listen(ctx, order, out); !errors.Is(err, context.Canceled) {
@@ -44,20 +50,20 @@ func ServeStdio(ctx context.Context, service *tools.Service, in io.Reader, out i
 	return nil
 }
 
-// inputOrder makes calls that type into one terminal run in the order in which they were sent.
+// inputOrder makes calls to one terminal take effect in the order in which they were sent.
 // mcp-go hands calls to its workers in no fixed order, so the order is noted as they are read.
 type inputOrder struct {
 	in   lineReader
 	line []byte
 
+	queue turn.Queue
 	mu    sync.Mutex
-	turns map[string]*turn // by request id
-	last  map[string]*turn // by terminal
+	calls map[string]*call // those under way, by request id
 }
 
-type turn struct {
-	terminal    string
-	after, done chan struct{}
+type call struct {
+	turn *turn.Turn // nil if it names no terminal
+	done chan struct{}
 }
 
 func (o *inputOrder) Read(p []byte) (int, error) {
@@ -75,42 +81,39 @@ func (o *inputOrder) Read(p []byte) (int, error) {
 }
 
 func (o *inputOrder) note(line []byte) {
-	var call struct {
+	var message struct {
 		ID     any
 		Method string
 		Params struct {
-			Name      string
 			Arguments struct {
 				SessionID  string `json:"session_id"`
 				TerminalID string `json:"terminalId"`
+				Name       string `json:"name"`
 			}
 		}
 	}
-	if json.Unmarshal(line, &call) != nil || call.ID == nil || call.Method != string(mcp.MethodToolsCall) {
+	if json.Unmarshal(line, &message) != nil || message.ID == nil || message.Method != string(mcp.MethodToolsCall) {
 		return
 	}
-	t := &turn{terminal: call.Params.Arguments.SessionID + call.Params.Arguments.TerminalID, done: make(chan struct{})}
+	o.release(message.ID) // a client that uses an id twice must not leave a turn open for good
+	c, named := &call{done: make(chan struct{})}, message.Params.Arguments
+	if terminal := cmp.Or(named.SessionID, named.TerminalID, named.Name); terminal != "" {
+		c.turn = o.queue.Take(terminal)
+	}
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.turns[idKey(call.ID)] = t
-	switch call.Params.Name {
-	case "terminal_send_input", "terminal_send_keys", "write_terminal":
-		if before := o.last[t.terminal]; before != nil {
-			t.after = before.done
-		}
-		o.last[t.terminal] = t
-	}
+	o.calls[idKey(message.ID)] = c
 }
 
 // awaitCalls lets a script that pipes in its requests and closes the pipe have its answers.
 func (o *inputOrder) awaitCalls() {
 	o.mu.Lock()
-	turns := slices.Collect(maps.Values(o.turns))
+	calls := slices.Collect(maps.Values(o.calls))
 	o.mu.Unlock()
 	limit := time.After(lastCalls)
-	for _, t := range turns {
+	for _, c := range calls {
 		select {
-		case <-t.done:
+		case <-c.done:
 		case <-limit:
 			return
 		}
@@ -124,26 +127,23 @@ func idKey(id any) string {
 	return fmt.Sprint(id)
 }
 
-func (o *inputOrder) await(id any) {
-	o.mu.Lock()
-	t := o.turns[idKey(id)]
-	o.mu.Unlock()
-	if t != nil && t.after != nil {
-		select {
-		case <-t.after:
-		case <-time.After(turnPatience):
+func (o *inputOrder) withTurn(next server.ToolHandlerFunc) server.ToolHandlerFunc {
+	return func(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		o.mu.Lock()
+		if c := o.calls[request.Header.Get(idHeader)]; c != nil {
+			ctx = turn.With(ctx, c.turn)
 		}
+		o.mu.Unlock()
+		return next(ctx, request)
 	}
 }
 
 func (o *inputOrder) release(id any) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if t := o.turns[idKey(id)]; t != nil {
-		close(t.done)
-		delete(o.turns, idKey(id))
-		if o.last[t.terminal] == t {
-			delete(o.last, t.terminal)
-		}
+	if c := o.calls[idKey(id)]; c != nil {
+		c.turn.End()
+		close(c.done)
+		delete(o.calls, idKey(id))
 	}
 }

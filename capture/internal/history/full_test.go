@@ -28,7 +28,7 @@ func TestAFullDiskLeavesAGapAndShiftsNothing(t *testing.T) {
 			var err error
 			for range 20 {
 				m.scroll(1 + m.random.IntN(300))
-				err = m.writer.Checkpoint(m.screen())
+				err = m.writer.Checkpoint(m.screen)
 			}
 			free()
 			if err == nil {
@@ -56,7 +56,7 @@ func TestAShortOutageLosesNothing(t *testing.T) {
 	m.checkpoint()
 	free := m.fillDisk(0)
 	m.scroll(3000)
-	err := m.writer.Checkpoint(m.screen())
+	err := m.writer.Checkpoint(m.screen)
 	free()
 	if err == nil {
 		t.Fatal("Checkpoint reported no error")

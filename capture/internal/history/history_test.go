@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 )
 
@@ -67,14 +68,17 @@ func TestMemoryOnlyKeepsTheNewestLinesAndNoFile(t *testing.T) {
 }
 
 func TestMemoryOnlyIsBoundedInBytesToo(t *testing.T) {
-	w := NewWriter(t.TempDir(), 0, 10_000)
+	w := NewWriter(t.TempDir(), 0, 10_000, new(sync.Mutex))
 	line := append(bytes.Repeat([]byte{'x'}, 1<<20), '\n')
 	for range 40 {
-		if w.Append(line); len(w.pending) > 3*maxMemory {
+		if w.Append(line); w.Due() {
+			w.Flush()
+		}
+		if len(w.pending) > 3*maxMemory {
 			t.Fatalf("%d bytes in memory", len(w.pending))
 		}
 	}
-	if view := w.View(0, nil); view.Line != 36 || len(view.Text) != 4*len(line) {
+	if view := w.Unsaved().View(0, nil); view.Line != 36 || len(view.Text) != 4*len(line) {
 		t.Errorf("kept %d bytes from line %d, want four whole lines from 36", len(view.Text), view.Line)
 	}
 }
@@ -90,7 +94,7 @@ func TestACrashKeepsAllUpToTheLastWrite(t *testing.T) {
 				m.checkpoint()
 				saved = len(m.lines)
 			case 1: // dies between the segment and the checkpoint
-				m.writer.flush()
+				m.writer.Flush()
 				saved = max(saved, m.next)
 			}
 			transcript := m.stored()
@@ -156,7 +160,7 @@ func TestALineWhoseRestIsBlankIsStillStored(t *testing.T) {
 	m := newModel(t, 1, 1<<20, 100)
 	m.lines = []string{"whole", "wrapped"}
 	m.writer.Append([]byte("whole\nwrapped"))
-	if err := m.writer.Checkpoint(nil); err != nil || len(m.scan(m.stored(), 0, All)) != 2 {
+	if err := m.writer.Checkpoint(func() []byte { return nil }); err != nil || len(m.scan(m.stored(), 0, All)) != 2 {
 		t.Errorf("a line is missing; %v", err)
 	}
 }

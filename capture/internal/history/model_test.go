@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 )
 
@@ -24,7 +25,7 @@ type model struct {
 
 func newModel(t *testing.T, seed uint64, limit int64, memoryLines int) *model {
 	m := &model{T: t, random: rand.New(rand.NewPCG(seed, 0)), dir: t.TempDir()}
-	m.writer = NewWriter(m.dir, limit, memoryLines)
+	m.writer = NewWriter(m.dir, limit, memoryLines, new(sync.Mutex))
 	t.Cleanup(m.writer.Close)
 	m.fillScreen()
 	return m
@@ -56,7 +57,9 @@ func (m *model) scroll(lines int) {
 		part := m.random.IntN(len(rest))
 		text, m.sent = append(text, rest[:part]...), m.sent+part
 	}
-	m.writer.Append(text)
+	if m.writer.Append(text); m.writer.Due() {
+		m.writer.Flush()
+	}
 }
 
 func (m *model) screen() []byte {
@@ -65,12 +68,14 @@ func (m *model) screen() []byte {
 
 func (m *model) checkpoint() {
 	m.Helper()
-	if err := m.writer.Checkpoint(m.screen()); err != nil {
+	if err := m.writer.Checkpoint(m.screen); err != nil {
 		m.Fatal(err)
 	}
 }
 
-func (m *model) live(from int64) *Transcript { return Live(m.dir, m.writer.View(from, m.screen())) }
+func (m *model) live(from int64) *Transcript {
+	return Live(m.dir, m.writer.Unsaved().View(from, m.screen()))
+}
 
 func (m *model) stored() *Transcript {
 	m.Helper()

@@ -43,16 +43,16 @@ func (h *holder) sendAnswers() {
 		a := &h.answers
 		listening := drained && !mode.Canonical
 		// During a command it takes a second look, as that mark may be read and not yet taken in.
-		ready := !mode.Known || listening && (h.record.Current == nil || listeningAt == h.raw.total) || time.Now().After(deadline)
+		ready := !mode.Known || listening && (!h.tracker.IsBusy() || listeningAt == h.output) || time.Now().After(deadline)
 		if mode.Known && len(a.waiting) > manyAnswers {
 			ready = drained && time.Since(h.record.LastActivity) > answerDelay
 		}
 		if listeningAt = -1; listening {
-			listeningAt = h.raw.total
+			listeningAt = h.output
 		}
 		if ready && len(a.waiting) > 0 {
 			if h.typist.queued() < maxAnswers {
-				h.typist.add(a.waiting)
+				h.typist.add(stroke{keys: a.waiting})
 			}
 			a.waiting, a.sent = nil, true
 		}
@@ -81,9 +81,9 @@ func binaryEnd(output []byte) int {
 
 // dropAnswers forgets the answers that the ended command did not read. Those in the kernel's queue can
 // go only with all else in it, so they stay if anything has been typed that might be there too.
-func (h *holder) dropAnswers() {
-	if h.answers.sent && !h.shell.touched {
-		h.pty.FlushInput()
+func (h *holder) dropAnswers(nothingTyped bool) {
+	if h.answers.sent && nothingTyped {
+		h.typist.flush()
 	}
 	h.answers.waiting, h.answers.sent = nil, false
 }

@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/porthole-mcp/porthole/capture"
+	"github.com/porthole-mcp/porthole/capture/activity"
 	"github.com/porthole-mcp/porthole/capture/internal/holder"
 	shells "github.com/porthole-mcp/porthole/capture/internal/shell"
 	"github.com/porthole-mcp/porthole/capture/internal/wire"
@@ -84,16 +85,22 @@ func (c *cmdTerminal) status() wire.Status {
 	return status
 }
 
-func (c *cmdTerminal) start(command string) (reply wire.Reply) {
+func (c *cmdTerminal) try(command string) (started capture.Started, err error) {
 	c.t.Helper()
 	testkit.Eventually(c.t, "a prompt", func() bool {
-		var err error
-		if _, reply, err = c.Run(c.t.Context(), command, "agent", 0); err != nil {
-			c.t.Fatal(err)
-		}
-		return reply.Busy != wire.BusySettling
+		started, err = c.As("agent", "agent").Run(c.t.Context(), command, capture.RunOptions{})
+		return err != nil || started.Command != nil || started.Status.Phase == wire.PhaseCommand
 	})
-	return reply
+	return started, err
+}
+
+func (c *cmdTerminal) start(command string) capture.Started {
+	c.t.Helper()
+	started, err := c.try(command)
+	if err != nil {
+		c.t.Fatal(err)
+	}
+	return started
 }
 
 // result waits for a command's end, and returns its output and exit code as "OUTPUT = CODE".
@@ -122,10 +129,10 @@ func (c *cmdTerminal) result(number int64) string {
 func (c *cmdTerminal) run(command string) string {
 	c.t.Helper()
 	reply := c.start(command)
-	if reply.Busy != "" {
-		c.t.Fatalf("%q: busy: %s", command, reply.Busy)
+	if reply.Command == nil {
+		c.t.Fatalf("%q: busy with %+v", command, reply.Status.Current)
 	}
-	return c.result(reply.Status.Current.Number)
+	return c.result(reply.Command.Number)
 }
 
 // expect takes commands, each followed by its result.
@@ -223,15 +230,15 @@ func TestCmdTakesLongLinesAndOutput(t *testing.T) {
 	if got := strings.Split(c.run("for /l %i in (1,1,3000) do @echo %i"), "\n"); len(got) != 3000 || got[0] != "1" || got[2999] != "3000 = 0" {
 		t.Errorf("got %d lines, from %q to %q", len(got), got[0], got[len(got)-1])
 	}
-	if _, _, err := c.Run(t.Context(), "echo "+strings.Repeat("x", 9000), "agent", 0); err == nil || !strings.Contains(err.Error(), "8191") {
+	if _, err := c.try("echo " + strings.Repeat("x", 9000)); err == nil || !strings.Contains(err.Error(), "8191") {
 		t.Errorf("a line that is too long gave %v", err)
 	}
 }
 
 func TestCmdIsNotMisledByEchoedPrompts(t *testing.T) {
 	c := startCmd(t, map[string]string{"loud.bat": "echo one\nping -n 2 127.0.0.1 >nul\nset /p A=Go? \necho got %A%\nexit /b 5\n"})
-	number := c.start("loud").Status.Current.Number
-	testkit.Eventually(t, "the question", func() bool { return capture.Waiting(c.status()) == capture.WaitAnswer })
+	number := c.start("loud").Command.Number
+	testkit.Eventually(t, "the question", func() bool { return activity.Of(c.status()).Kind == activity.Question })
 	c.send("yes\r")
 	if got := c.result(number); !strings.Contains(got, "\none\n") || !strings.Contains(got, "\ngot yes\n") || !strings.HasSuffix(got, " = 5") {
 		t.Errorf("got %q", got)
@@ -278,9 +285,9 @@ func TestCmdClearsTheScreen(t *testing.T) {
 
 func TestCmdRunsWhatIsTypedAheadInOrder(t *testing.T) {
 	c := startCmd(t, nil)
-	number := c.start("ping -n 2 127.0.0.1 >nul& set A=first& cmd /c exit 3").Status.Current.Number
-	if busy := c.start("echo no").Busy; busy != wire.BusyRunning {
-		t.Errorf("a second run got %q", busy)
+	number := c.start("ping -n 2 127.0.0.1 >nul& set A=first& cmd /c exit 3").Command.Number
+	if second := c.start("echo no").Command; second != nil {
+		t.Errorf("a second run became %+v", second)
 	}
 	c.send("echo %A% second& cmd /c exit 4\r")
 	if got := c.result(number); got != " = unknown" { // and never the second command's 4
@@ -294,7 +301,7 @@ func TestCmdRunsWhatIsTypedAheadInOrder(t *testing.T) {
 
 func TestCmdNeverReportsTheCodeOfAnEditedLineTypedAhead(t *testing.T) {
 	c := startCmd(t, nil)
-	number := c.start("ping -n 2 127.0.0.1 >nul").Status.Current.Number
+	number := c.start("ping -n 2 127.0.0.1 >nul").Command.Number
 	c.send("cmx\x7fd /c exit 4\r")
 	if got := c.result(number); !strings.HasSuffix(got, " = unknown") {
 		t.Errorf("got %q", got)
@@ -309,7 +316,7 @@ func TestCmdGivesAnIdlePromptToOneClient(t *testing.T) {
 	var taken atomic.Int32
 	for range 4 {
 		clients.Go(func() {
-			if c.start("set /p A=").Busy == "" {
+			if c.start("set /p A=").Command != nil {
 				taken.Add(1)
 			}
 		})
@@ -346,8 +353,8 @@ func TestCmdLeavesAPersonsLineAlone(t *testing.T) {
 	testkit.Eventually(t, "the prompt", func() bool { return strings.HasSuffix(c.status().BeforeCursor, ">") })
 	_, _ = viewer.Write([]byte("echo foo"))
 	c.awaitCursorAfter("foo")
-	if busy := c.start("cd").Busy; busy != wire.BusyTyped {
-		t.Fatalf("a run got %q", busy)
+	if _, err := c.try("cd"); err == nil || !strings.Contains(err.Error(), "a person has begun a line") {
+		t.Fatalf("a run got %v", err)
 	}
 	_, _ = viewer.Write([]byte("\r"))
 	if got, last := c.result(2), c.status().Last; got != "foo = unknown" || last.Text != "echo foo" || last.By != wire.ByPerson {
@@ -378,8 +385,8 @@ func TestCmdOpensWithOnlyAPath(t *testing.T) {
 
 func TestCmdAsksAQuestion(t *testing.T) {
 	c := startCmd(t, nil)
-	number := c.start("set /p A=Name: \necho [%A%]").Status.Current.Number
-	testkit.Eventually(t, "the question", func() bool { return capture.Waiting(c.status()) == capture.WaitAnswer })
+	number := c.start("set /p A=Name: \necho [%A%]").Command.Number
+	testkit.Eventually(t, "the question", func() bool { return activity.Of(c.status()).Kind == activity.Question })
 	c.send("Ada\r")
 	if got := c.result(number); got != "Name: Ada\n[Ada] = 0" {
 		t.Errorf("got %q", got)
@@ -389,7 +396,7 @@ func TestCmdAsksAQuestion(t *testing.T) {
 func TestCmdDropsTheOtherLinesOnCtrlC(t *testing.T) {
 	testkit.RealWindows(t, "ends cmd.exe on Ctrl-C")
 	c := startCmd(t, nil)
-	number := c.start("ping -n 300 127.0.0.1 >nul\necho too late").Status.Current.Number
+	number := c.start("ping -n 300 127.0.0.1 >nul\necho too late").Command.Number
 	testkit.Eventually(t, "the program", func() bool { return strings.Contains(strings.ToLower(c.status().Probe.Command), "ping") })
 	c.send("\x03")
 	if got := c.result(number); strings.Contains(got, "too late") || strings.HasSuffix(got, " = 0") {

@@ -1,9 +1,11 @@
 // Package holder is the process that owns one terminal: its program, emulator, history and viewers.
 //
-// A running holder cannot be upgraded, so it reports facts and leaves judgement to its clients.
+// It is the I/O around two pure machines, the emulator and the tracker, and decides nothing itself. Under its
+// lock it uses neither the disk nor the process table, and copies no more than a screen.
 package holder
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,10 +15,12 @@ import (
 	"os/signal"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
 	"github.com/porthole-mcp/porthole/capture/internal/history"
+	"github.com/porthole-mcp/porthole/capture/internal/track"
 	"github.com/porthole-mcp/porthole/capture/internal/vt"
 	"github.com/porthole-mcp/porthole/capture/internal/wire"
 	"github.com/porthole-mcp/porthole/platform"
@@ -39,6 +43,9 @@ type holder struct {
 	listener net.Listener
 	pty      *platform.PTY
 	typist   *typist
+	raw      ring
+	intake   atomic.Bool // output has been read, and is not drawn yet
+	saving   sync.Mutex  // keeps checkpoints in order; taken before mu
 
 	killing sync.Once
 	killed  chan struct{} // the process tree is gone
@@ -49,15 +56,16 @@ type holder struct {
 	endAs    wire.State // set once somebody has asked for the end
 	term     *vt.Terminal
 	history  *history.Writer
-	raw      ring
+	tracker  *track.Tracker
+	alarm    *time.Timer // the tracker's
+	output   int64
 	inputs   int64
 	events   int64
 	onEvent  broadcast
 	onOutput broadcast
+	onFacts  broadcast
 	serving  int // requests and viewers that an exit would cut off
 	ask      string
-	shell    shellState
-	cmd      cmdState
 	answers  answerState
 	viewers  viewerSet
 	store    storeState
@@ -100,8 +108,10 @@ func run() error {
 }
 
 func (h *holder) start() (err error) {
-	command := h.spec.Command
-	h.spec.Command.Env = nil
+	command := h.spec.Program()
+	h.spec.Command.Env, h.spec.RawEnv = nil, nil
+	size := usable(wire.Size{Cols: command.Cols, Rows: command.Rows})
+	command.Cols, command.Rows = size.Cols, size.Rows
 	if h.lock, err = platform.Lock(context.Background(), filepath.Join(h.spec.Dir, wire.LockFile)); err != nil {
 		return storageError(err)
 	}
@@ -114,20 +124,20 @@ func (h *holder) start() (err error) {
 	h.record = h.spec.Record
 	h.record.Version, h.record.State = wire.Version, wire.Running
 	h.record.PID, h.record.HolderPID = h.pty.PID(), os.Getpid()
-	h.record.StartDir, h.record.Cwd = command.Dir, command.Dir
+	h.record.StartDir = wire.PathText(command.Dir)
+	h.record.Cwd = h.record.StartDir
 	h.record.Created = time.Now()
 	h.record.LastActivity = h.record.Created
-	h.record.Size = wire.Size{Cols: command.Cols, Rows: command.Rows}
-	if err := h.writeRecord(); err != nil {
+	h.record.Size = size
+	if err := h.writeRecord(h.record); err != nil {
 		h.pty.Kill("SIGKILL", killGrace)
 		return storageError(err)
 	}
 	h.term = vt.New(command.Cols, command.Rows)
-	h.history = history.NewWriter(h.spec.Dir, h.spec.HistoryBytes, h.spec.MemoryLines)
+	h.history = history.NewWriter(h.spec.Dir, h.spec.HistoryBytes, h.spec.MemoryLines, &h.mu)
 	h.typist = newTypist(h.pty)
-	if h.record.Dialect != "" {
-		h.shell.phase = wire.PhaseStarting
-	}
+	h.store.recordWritten = h.record.Created
+	h.tracker = track.New(time.Now(), h.term, track.Shell{Dialect: h.record.Dialect, Secret: h.spec.Secret, Dir: command.Dir}, !h.pty.Mode().Known)
 	return nil
 }
 
@@ -167,21 +177,20 @@ func (h *holder) live() {
 // finish records the end, and reports whether all the output is on disk.
 func (h *holder) finish(exit platform.Exit) bool {
 	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.record.State = wire.Exited
-	if h.endAs != "" {
-		h.record.State = h.endAs
-	}
+	h.record.State = cmp.Or(h.endAs, wire.Exited)
 	h.record.ExitCode, h.record.Signal = &exit.Code, exit.Signal
-	h.record.LastActivity = time.Now()
-	h.endCommand(&exit.Code, true)
-	h.shell.phase = wire.PhaseUnknown
-	h.event()
+	h.activity()
+	h.step(track.Exit(exit.Code))
+	h.mu.Unlock()
+
 	h.checkpoint()
 	h.history.Close()
 	h.removeScratch()
-	h.viewers.wakeAll()
 	close(h.ended)
+
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.viewers.wakeAll()
 	return h.spec.HistoryBytes > 0 && h.store.err == nil
 }
 
@@ -196,11 +205,14 @@ func (h *holder) end(as wire.State, signal string) {
 	})
 	<-h.ended
 	h.mu.Lock()
-	defer h.mu.Unlock()
-	if h.record.State == wire.Exited { // it had ended by itself
+	byItself := h.record.State == wire.Exited
+	if byItself {
 		h.record.State = as
-		_ = h.writeRecord()
 		h.event()
+	}
+	h.mu.Unlock()
+	if byItself {
+		h.checkpoint()
 	}
 }
 
@@ -217,7 +229,7 @@ func (h *holder) expireWhenIdle() {
 	h.mu.Lock()
 	left := timeout - time.Since(h.record.LastActivity)
 	running := h.record.State == wire.Running
-	inUse := len(h.viewers.all) > 0 || h.record.Current != nil
+	inUse := len(h.viewers.all) > 0 || h.tracker.IsBusy()
 	h.mu.Unlock()
 	switch {
 	case timeout <= 0 || !running:

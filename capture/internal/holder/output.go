@@ -1,8 +1,9 @@
 package holder
 
 import (
-	"bytes"
 	"time"
+
+	"github.com/porthole-mcp/porthole/capture/internal/track"
 )
 
 // Output that is costly to draw, such as endless erasing of a huge screen, is read in small parts.
@@ -18,11 +19,7 @@ func (h *holder) readOutput() {
 	for size := len(buf); ; {
 		n, err := h.pty.Read(buf[:size])
 		if n > 0 {
-			h.mu.Lock()
-			h.take(buf[:n])
-			took := time.Since(h.record.LastActivity) // which take has just set
-			h.mu.Unlock()
-			if size = min(2*size, len(buf)); took > slowRead {
+			if size = min(2*size, len(buf)); h.take(buf[:n]) > slowRead {
 				size = max(n/8, smallestRead)
 			}
 		}
@@ -32,46 +29,28 @@ func (h *holder) readOutput() {
 	}
 }
 
-func (h *holder) take(output []byte) {
+// take returns how long the output took to draw.
+func (h *holder) take(output []byte) time.Duration {
+	h.intake.Store(true)
 	h.raw.write(output)
+	junk := binaryEnd(output)
+	h.mu.Lock()
+	h.intake.Store(false)
+	h.output += int64(len(output))
 	h.activity()
-	if end := binaryEnd(output); end > 0 {
-		h.feed(output[:end])
-		h.answers.waiting, output = nil, output[end:]
+	if junk > 0 {
+		h.step(track.Output(output[:junk]))
+		h.answers.waiting = nil
 	}
-	if h.isCmd() {
-		h.takeFromCmd(output)
-		output = nil
-	}
-	for len(output) > 0 {
-		if h.shell.awaitsEcho {
-			if end := bytes.IndexByte(output, '\n'); end >= 0 {
-				h.feed(output[:end])
-				h.echoEnded()
-				output = output[end+1:]
-				continue
-			}
-		}
-		output = output[h.feedToMark(output):]
-	}
-	h.noticeUnmarkedPrompt()
+	h.step(track.Output(output[junk:]))
 	h.onOutput.wake()
 	h.scheduleCheckpoint()
-}
-
-func (h *holder) feed(output []byte) {
-	for len(output) > 0 {
-		output = output[h.feedToMark(output):]
+	took, due := time.Since(h.record.LastActivity), h.history.Due()
+	h.mu.Unlock()
+	if due {
+		h.history.Flush()
 	}
-}
-
-func (h *holder) feedToMark(output []byte) int {
-	n, mark := h.term.Feed(output)
-	h.collect()
-	if mark != nil {
-		h.onMark(string(mark))
-	}
-	return n
+	return took
 }
 
 // collect hands on what the emulator has produced.

@@ -2,6 +2,7 @@ package holder
 
 import (
 	"bytes"
+	"sync"
 
 	"github.com/porthole-mcp/porthole/capture/internal/wire"
 )
@@ -10,12 +11,15 @@ const ringSize = 1 << 20
 
 // ring keeps the newest raw output. Its pages cost memory only once they are written.
 type ring struct {
+	mu    sync.Mutex
 	data  []byte
 	total int64
 }
 
 func (r *ring) write(p []byte) {
 	const small = 8 << 10
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	if need := r.total + int64(len(p)); len(r.data) < ringSize && need > int64(len(r.data)) {
 		size := ringSize
 		if need <= small {
@@ -29,15 +33,19 @@ func (r *ring) write(p []byte) {
 	}
 }
 
-// read blanks out the secret, which would let a replay pass for the shell's own marks.
-func (r *ring) read(from int64, secret string) *wire.Raw {
-	kept := r.data[:min(r.total, ringSize)]
-	split := r.total % ringSize
-	all := append(bytes.Clone(kept[split:]), kept[:split]...)
-	if secret != "" {
-		all = bytes.ReplaceAll(all, []byte(secret), bytes.Repeat([]byte{'0'}, len(secret)))
+// read returns the output between two positions. It blanks out the secret, which would let a replay pass for
+// the shell's own marks, and so starts a little early.
+func (r *ring) read(from, to int64, secret string) *wire.Raw {
+	from = min(max(from, 0), to)
+	r.mu.Lock()
+	start := min(max(from-int64(len(secret)), r.total-ringSize, 0), to)
+	data := make([]byte, 0, to-start)
+	for at := start; at < to; at = start + int64(len(data)) {
+		data = append(data, r.data[at%ringSize:min(at%ringSize+to-at, ringSize)]...)
 	}
-	oldest := r.total - int64(len(all))
-	from = min(max(from, 0), r.total)
-	return &wire.Raw{Data: all[max(from-oldest, 0):], Next: r.total, Lost: max(oldest-from, 0)}
+	r.mu.Unlock()
+	if secret != "" {
+		data = bytes.ReplaceAll(data, []byte(secret), bytes.Repeat([]byte{'0'}, len(secret)))
+	}
+	return &wire.Raw{Data: data[max(from-start, 0):], Next: to, Lost: max(start-from, 0)}
 }

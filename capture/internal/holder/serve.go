@@ -6,6 +6,7 @@ import (
 	"net"
 	"time"
 
+	"github.com/porthole-mcp/porthole/capture/internal/track"
 	"github.com/porthole-mcp/porthole/capture/internal/wire"
 	"github.com/porthole-mcp/porthole/platform"
 )
@@ -28,7 +29,7 @@ func (h *holder) accept() {
 
 func (h *holder) serve(conn *wire.Conn) {
 	defer conn.Close()
-	for more := conn.Send(wire.TypeHello, wire.Hello{Version: wire.Version, Capabilities: []string{}}) == nil; more; {
+	for more := conn.Send(wire.TypeHello, wire.Hello{Version: wire.Version, Capabilities: []string{wire.CanGate, wire.CanPause}}) == nil; more; {
 		var request wire.Request
 		if conn.Receive(wire.TypeRequest, &request) != nil {
 			return
@@ -43,8 +44,7 @@ func (h *holder) serveRequest(conn *wire.Conn, request wire.Request) {
 	if request.Op == wire.OpAttach && request.Viewer != nil {
 		h.serveViewer(conn, *request.Viewer)
 	} else {
-		h.prepare(conn, request)
-		_ = conn.Send(wire.TypeReply, h.reply(request))
+		_ = conn.Send(wire.TypeReply, h.answerRequest(conn, request))
 	}
 	h.countServing(-1)
 
@@ -79,111 +79,124 @@ func hangup(conn *wire.Conn) <-chan struct{} {
 	return gone
 }
 
-// prepare does the part of a request that takes time, without the lock.
-func (h *holder) prepare(conn *wire.Conn, request wire.Request) {
-	switch request.Op {
-	case wire.OpWatch:
-		var gone <-chan struct{}
-		if !request.Keep { // or the next request would be read here
-			gone = hangup(conn)
-		}
-		h.await(time.Duration(request.TimeoutMS)*time.Millisecond, request.Output != nil, gone, func() bool {
-			return h.events > request.Events || request.Output != nil && h.raw.total > *request.Output || h.record.State != wire.Running
-		})
-	case wire.OpInput:
-		if isInterrupt(request.Data) {
-			h.awaitTurn()
-		}
-	case wire.OpRun:
-		// A client that has just made the terminal, or run a command, comes back before the prompt does.
-		h.awaitEvent(settleTime, func() bool {
-			return h.shell.phase != wire.PhaseStarting && (h.shell.phase != wire.PhasePrompt || h.shell.ready)
-		})
-	case wire.OpClose:
-		if signal, err := platform.ParseSignal(request.Signal); err == nil {
-			h.end(wire.Closed, signal)
-		}
-	}
-}
-
-func (h *holder) reply(request wire.Request) (reply wire.Reply) {
+// answerRequest does what takes time without the lock, and then the rest with it.
+func (h *holder) answerRequest(conn *wire.Conn, request wire.Request) wire.Reply {
+	reply := h.prepare(conn, request)
 	// Probed first, so that output which the probe cannot explain is in the status.
 	var probe *wire.Probe
 	var ports []int
 	if request.Probe {
-		front, mode := h.pty.Foreground(), h.pty.Mode()
-		if front.Reading != platform.ReadingNo && (h.pty.InputPending() || h.pty.OutputPending()) {
-			front.Reading = platform.ReadingNo // about to wake up
-		}
-		probe = &wire.Probe{
-			IsShell: front.IsShell && !h.isProgram(), Command: shorten(front.Command), Reading: front.Reading,
-			ModeKnown: mode.Known, Canonical: mode.Canonical, Echo: mode.Echo,
-		}
+		probe = h.probeForClient()
 	}
 	if request.Ports {
 		ports = h.pty.Ports()
 	}
+
 	h.mu.Lock()
-	defer h.mu.Unlock()
-	if err := h.apply(request, &reply); err != nil {
-		reply.Error = err.Error()
-	}
-	if reply.Started != nil && request.TimeoutMS > 0 {
-		request.Command = reply.Started.Number
+	if h.record.State != wire.Running {
 		h.mu.Unlock()
-		h.awaitEvent(time.Duration(request.TimeoutMS)*time.Millisecond, func() bool {
-			return h.record.Current == nil || h.record.Current.Number != request.Command
-		})
+		<-h.ended // nobody hears of the end before it is on record
 		h.mu.Lock()
 	}
-	reply.Status, reply.Kept = h.status(), request.Keep
+	view, err := h.apply(request, &reply)
+	reply.Status, reply.Kept = h.status(actorOf(request).ID), request.Keep
 	if h.record.State == wire.Running {
-		h.refineProbe(probe)
-		reply.Status.Probe, reply.Status.Ports = probe, ports
+		if reply.Status.Probe, reply.Status.Ports = probe, ports; probe != nil {
+			h.completeProbe(probe)
+			reply.Status.Draft = h.tracker.Draft(actorOf(request), probe)
+		}
 	}
-	reply.Status.Asked = h.findCommand(request.Command)
-	if ended := reply.Status.Asked; ended != nil && reply.Started != nil {
-		reply.View = new(h.view(ended.FirstLine))
+	reply.Status.Asked = h.endedCommand(request, reply)
+	h.mu.Unlock()
+
+	if err != nil {
+		reply.Error = err.Error()
+	}
+	if view != nil {
+		reply.View = view.build()
+	}
+	if request.Op == wire.OpRaw {
+		reply.Raw = h.raw.read(request.From, reply.Status.Output, h.spec.Secret)
 	}
 	return reply
 }
 
-func (h *holder) apply(request wire.Request, reply *wire.Reply) (err error) {
+func (h *holder) prepare(conn *wire.Conn, request wire.Request) (reply wire.Reply) {
+	timeout := time.Duration(request.TimeoutMS) * time.Millisecond
 	switch request.Op {
 	case wire.OpStatus:
 		if request.Flush {
 			h.checkpoint()
 		}
-		return nil
-	case wire.OpWatch, wire.OpClose:
-		return nil
-	case wire.OpView:
-		reply.View = new(h.view(request.From))
-		return nil
-	case wire.OpRaw:
-		reply.Raw = h.raw.read(request.From, h.spec.Secret)
+	case wire.OpWatch:
+		var gone <-chan struct{}
+		if !request.Keep { // or the next request would be read here
+			gone = hangup(conn)
+		}
+		h.await(timeout, request.Output != nil, gone, func() bool {
+			return h.events > request.Events || request.Output != nil && h.output > *request.Output || h.record.State != wire.Running
+		})
+	case wire.OpInput:
+		// A client of the first release would take Busy for success.
+		if reply = h.admit(conn, request); reply.Busy != "" && request.Actor == "" && request.IfInputs == nil {
+			reply.Error = "nothing was sent: somebody else is using the terminal's line; try again later"
+		}
+	case wire.OpRun:
+		if reply = h.admit(conn, request); reply.Started != nil && timeout > 0 {
+			h.awaitEvent(timeout, func() bool { return h.endedCommand(request, reply) != nil })
+		}
+	case wire.OpClose:
+		if signal, err := platform.ParseSignal(request.Signal); err == nil {
+			h.end(wire.Closed, signal)
+		}
+	}
+	return reply
+}
+
+// endedCommand returns the command that the request is about, if that has ended.
+func (h *holder) endedCommand(request wire.Request, reply wire.Reply) *wire.Command {
+	number := request.Command
+	if reply.Started != nil && request.TimeoutMS > 0 {
+		number = reply.Started.Number
+	}
+	if number == 0 {
 		return nil
 	}
+	if command := h.tracker.Command(number); command != nil && !command.Ended.IsZero() {
+		return command
+	}
+	return nil
+}
+
+// apply does the part of a request that needs the lock, and returns the part of the transcript to send.
+func (h *holder) apply(request wire.Request, reply *wire.Reply) (view *pendingView, err error) {
+	switch request.Op {
+	case wire.OpStatus, wire.OpWatch, wire.OpClose, wire.OpRaw, wire.OpInput:
+		return nil, nil
+	case wire.OpRun, wire.OpView:
+		ended := h.endedCommand(request, *reply)
+		if ended != nil {
+			h.tracker.Settle(actorOf(request).ID, ended.Number)
+		}
+		if request.Op == wire.OpView {
+			view = h.view(request.From)
+		} else if ended != nil {
+			view = h.view(ended.FirstLine)
+		}
+		return view, nil
+	}
 	if h.record.State != wire.Running {
-		return errEnded
+		return nil, errEnded
 	}
 	switch request.Op {
 	case wire.OpTie:
 	case wire.OpScreen:
 		reply.Screen = h.screen()
 	case wire.OpAsk:
+		h.tracker.Settle(actorOf(request).ID, 0) // from now on the client waits for the person
 		h.setAsk(string(request.Data))
-	case wire.OpRun:
-		reply.Busy, err = h.runCommand(string(request.Data), request.By)
-		if current := h.record.Current; current != nil && reply.Busy == "" && err == nil {
-			reply.Started = new(*current)
-		}
-	case wire.OpInput:
-		if request.IfInputs != nil && *request.IfInputs != h.inputs {
-			reply.Busy = wire.BusyTyped
-			break
-		}
-		reply.Discarded, err = h.input(request.Data, request.By)
+	case wire.OpPause:
+		h.step(track.Pause(request.Paused))
 	case wire.OpResize:
 		if h.viewers.owner != nil && !request.Force {
 			reply.Busy = wire.BusyWindow
@@ -192,7 +205,7 @@ func (h *holder) apply(request wire.Request, reply *wire.Reply) (err error) {
 		h.viewers.owner = nil
 		h.resize(request.Size)
 	default:
-		err = fmt.Errorf("this terminal was started by an older Porthole that cannot do %q; create a new terminal", request.Op)
+		err = fmt.Errorf("this terminal was started by an older version of Porthole, which cannot do %q; create a new terminal", request.Op)
 	}
-	return err
+	return nil, err
 }

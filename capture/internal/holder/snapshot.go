@@ -3,6 +3,7 @@ package holder
 import (
 	"bytes"
 	"strings"
+	"unicode"
 
 	"github.com/porthole-mcp/porthole/capture/internal/history"
 	"github.com/porthole-mcp/porthole/capture/internal/vt"
@@ -14,30 +15,43 @@ const (
 	scrollbackBytes = 128 << 10
 )
 
-// appendArrival draws the scrollback from a line on and then the screen, below whatever the viewer shows.
-func (h *holder) appendArrival(dst []byte, v *viewer, from int64) []byte {
-	dst = append(h.appendTitle(dst), '\r')
-	from = max(from, h.history.Lines()-scrollbackLines)
+// arrival is what a viewer is sent ahead of its backlog, which starts with the screen.
+type arrival struct {
+	opening []byte
+	unsaved history.Unsaved
+	from    int64 // the first line of scrollback
+}
+
+// arrive has the viewer get the scrollback from a line on and then the screen, below whatever it shows.
+func (h *holder) arrive(v *viewer, opening []byte, from int64) {
+	h.term.SetDisplay(true)
+	v.arrival = &arrival{append(h.appendTitle(opening), '\r'), h.history.Unsaved(), max(from, h.history.Lines()-scrollbackLines)}
+	v.backlog, v.behind, v.onAlt = h.appendScreen(v.backlog, v, 0), false, h.term.Modes().AltScreen
+}
+
+// display reads the disk, so it runs without the lock.
+func (a *arrival) display(dir string) []byte {
 	var text []byte
-	_ = history.Live(h.spec.Dir, h.history.View(from, nil)).Blocks(from, func(_ int64, block []byte) bool {
+	_ = history.Live(dir, a.unsaved.View(a.from, nil)).Blocks(a.from, func(_ int64, block []byte) bool {
 		text = append(text, block[max(len(block)-scrollbackBytes, 0):]...)
 		text = text[max(len(text)-scrollbackBytes, 0):]
 		return true
 	})
+	display := a.opening
 	for line := range bytes.Lines(bytes.ToValidUTF8(text, nil)) {
-		dst = append(append(dst, bytes.TrimSuffix(line, []byte{'\n'})...), "\r\n"...)
+		display = append(append(display, bytes.TrimSuffix(line, []byte{'\n'})...), "\r\n"...)
 	}
-	return h.appendScreen(dst, v, 0)
+	return display
 }
 
-// appendCatchUp replaces the stale screen of a viewer that fell behind with what it has missed.
-func (h *holder) appendCatchUp(dst []byte, v *viewer) []byte {
+// catchUp replaces the stale screen of a viewer that fell behind with what it has missed.
+func (h *holder) catchUp(v *viewer) {
+	var opening []byte
 	if v.onAlt {
-		dst = append(dst, vt.LeaveAltScreen...)
+		opening = append(opening, vt.LeaveAltScreen...)
 	}
 	// In two steps: some terminals move the screen to their scrollback when it is erased whole.
-	dst = append(dst, vt.Restore+"\x1b[2;1H\x1b[J\x1b[H\x1b[2K"...)
-	return h.appendArrival(dst, v, v.missedFrom)
+	h.arrive(v, append(opening, vt.Restore+"\x1b[2;1H\x1b[J\x1b[H\x1b[2K"...), v.missedFrom)
 }
 
 // appendRepaint follows a resize, after which a window may have pulled scrollback down that the emulator has not.
@@ -63,7 +77,16 @@ func (h *holder) appendTitle(dst []byte) []byte {
 	} else if h.viewers.title != "" {
 		title += " — " + h.viewers.title
 	}
-	return append(dst, "\x1b]2;"+printable(title, "")+"\a"...)
+	return append(dst, "\x1b]2;"+printable(title)+"\a"...)
+}
+
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return ' '
+		}
+		return r
+	}, text)
 }
 
 func (h *holder) showTitle() {
@@ -74,7 +97,7 @@ func (h *holder) showTitle() {
 }
 
 func (h *holder) setAsk(message string) {
-	h.ask = shorten(message)
+	h.ask = clip(message)
 	title := h.appendTitle(nil)
 	if message != "" {
 		title = append(title, '\a')

@@ -1,31 +1,46 @@
 package holder
 
 import (
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/porthole-mcp/porthole/capture/internal/history"
 	"github.com/porthole-mcp/porthole/capture/internal/wire"
 )
 
-const maxBeforeCursor = 500
+const (
+	maxBeforeCursor = 500
+	maxText         = 1000
+	rowsAbove       = 12
+)
 
-func (h *holder) status() wire.Status {
+func clip(text string) string {
+	if len(text) <= maxText {
+		return text
+	}
+	return strings.ToValidUTF8(text[:maxText], "") + "…"
+}
+
+func lastBytes(text string, most int) string {
+	return strings.ToValidUTF8(text[max(len(text)-most, 0):], "")
+}
+
+// status is the terminal as the client with that id should see it.
+func (h *holder) status(actor string) wire.Status {
 	modes := h.term.Modes()
 	before, _, _ := h.term.CursorLine()
 	s := wire.Status{
-		Record:    h.record,
-		Phase:     h.shell.phase,
-		Unsettled: h.unsettled(),
-		TypedInto: h.record.Current != nil && h.shell.touched,
+		Record: h.record,
 
 		Events:  h.events,
-		Output:  h.raw.total,
+		Output:  h.output,
 		Inputs:  h.inputs,
 		QuietMS: time.Since(h.record.LastActivity).Milliseconds(),
 		Queued:  h.queued(),
 
 		Line:           h.term.Line(),
-		BeforeCursor:   strings.ToValidUTF8(before[max(len(before)-maxBeforeCursor, 0):], ""),
+		BeforeCursor:   lastBytes(before, maxBeforeCursor),
 		FullScreen:     modes.AltScreen,
 		CursorHidden:   modes.CursorHidden,
 		AppCursorKeys:  modes.AppCursorKeys,
@@ -34,9 +49,7 @@ func (h *holder) status() wire.Status {
 		Viewers: len(h.viewers.all),
 		Ask:     h.ask,
 	}
-	if s.Current != nil {
-		s.Current = new(*s.Current) // it is encoded after the lock is gone
-	}
+	h.tracker.Status(actor, &s)
 	for _, v := range h.viewers.all {
 		if v.Window {
 			s.Windows++
@@ -52,25 +65,45 @@ func (h *holder) status() wire.Status {
 	return s
 }
 
-func (h *holder) findCommand(number int64) *wire.Command {
-	for _, command := range h.store.recent {
-		if command.Number == number {
-			return &command
+// completeProbe adds what only the screen and the tracker know. The rows above matter only where a menu may be.
+func (h *holder) completeProbe(probe *wire.Probe) {
+	h.tracker.Refine(probe)
+	if !h.term.Modes().CursorHidden {
+		return
+	}
+	cursor, _ := h.term.Cursor()
+	var texts []string
+	for _, row := range slices.Backward(h.term.Rows()[:cursor]) {
+		if row.Text != "" && len(texts) < rowsAbove {
+			texts = append(texts, row.Text)
+			probe.Highlighted = probe.Highlighted || row.Highlighted
 		}
 	}
-	return nil
+	slices.Reverse(texts)
+	probe.Above = new(lastBytes(strings.Join(texts, "\n"), maxText))
 }
 
-func (h *holder) view(from int64) wire.View {
-	view := h.history.View(from, h.term.AppendText(nil))
-	for view.Line < from {
+// pendingView is the transcript's end at one moment. Making a wire.View of it takes a copy, and no lock.
+type pendingView struct {
+	unsaved history.Unsaved
+	screen  []byte
+	from    int64
+}
+
+func (h *holder) view(from int64) *pendingView {
+	return &pendingView{h.history.Unsaved(), h.term.AppendText(nil), from}
+}
+
+func (p *pendingView) build() *wire.View {
+	view := p.unsaved.View(p.from, p.screen)
+	for view.Line < p.from {
 		_, rest, found := strings.Cut(view.Text, "\n")
 		if !found {
 			break
 		}
 		view.Line, view.Text = view.Line+1, rest
 	}
-	return view
+	return &view
 }
 
 func (h *holder) screen() *wire.Screen {

@@ -6,10 +6,10 @@ import (
 	"os"
 	"path/filepath"
 	"runtime/debug"
-	"slices"
 	"time"
 
 	"github.com/porthole-mcp/porthole/capture/internal/shell"
+	"github.com/porthole-mcp/porthole/capture/internal/track"
 	"github.com/porthole-mcp/porthole/capture/internal/wire"
 	"github.com/porthole-mcp/porthole/platform"
 )
@@ -19,8 +19,6 @@ const (
 	// recordInterval spares a write when only the time of the last activity has changed.
 	recordInterval  = 2 * time.Second
 	maxCommandsFile = 4 << 20
-	// recentCommands is how many ended commands a client that was slow to look can still ask for.
-	recentCommands = 16
 	// restDelay is how long a terminal is quiet before its holder gives memory back.
 	restDelay = time.Second
 	// floodGCPercent keeps a busy terminal's heap small, as its bookkeeping is never given back: 0.5 MiB
@@ -35,7 +33,6 @@ type storeState struct {
 	events        int64 // at the last record
 	recordWritten time.Time
 	unsaved       []wire.Command
-	recent        []wire.Command
 	err           error
 }
 
@@ -53,32 +50,46 @@ func (h *holder) scheduleCheckpoint() {
 	s.rest = time.AfterFunc(restDelay, debug.FreeOSMemory)
 	s.timer = time.AfterFunc(checkpointDelay, func() {
 		h.mu.Lock()
-		defer h.mu.Unlock()
+		running := h.record.State == wire.Running
 		s.scheduled = false
-		if h.record.State == wire.Running {
+		h.mu.Unlock()
+		if running {
 			h.checkpoint()
 		}
 	})
 }
 
+// checkpoint brings the files up to date; the caller does not hold the lock.
 func (h *holder) checkpoint() {
-	s := &h.store
-	if s.output < ringSize && h.raw.total >= ringSize {
+	h.saving.Lock()
+	defer h.saving.Unlock()
+	h.mu.Lock()
+	s, record := &h.store, h.status("").Record
+	flooded := s.output < ringSize && h.output >= ringSize
+	saveText := s.output != h.output || s.events != h.events || s.err != nil
+	saveRecord := s.events != h.events || time.Since(s.recordWritten) > recordInterval
+	commands := s.unsaved
+	if s.output, s.events, s.unsaved = h.output, h.events, nil; saveRecord {
+		s.recordWritten = time.Now()
+	}
+	h.mu.Unlock()
+
+	if flooded {
 		debug.SetGCPercent(floodGCPercent)
 	}
-	var errs []error
-	if s.output != h.raw.total || s.events != h.events || s.err != nil {
-		s.output = h.raw.total
-		errs = append(errs, h.history.Checkpoint(h.term.AppendText(nil)), h.saveCommands())
+	var err error
+	if saveText {
+		err = errors.Join(h.history.Checkpoint(func() []byte { return h.term.AppendText(nil) }), h.saveCommands(commands))
 	}
-	if s.events != h.events || time.Since(s.recordWritten) > recordInterval {
-		errs = append(errs, h.writeRecord())
+	if saveRecord {
+		err = errors.Join(err, h.writeRecord(record))
 	}
-	s.err = errors.Join(errs...)
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	s.err = err
 }
 
-func (h *holder) writeRecord() error {
-	record := h.record
+func (h *holder) writeRecord(record wire.Record) error {
 	if h.spec.HistoryBytes == 0 {
 		record.Current, record.Last = nil, nil
 	}
@@ -86,7 +97,6 @@ func (h *holder) writeRecord() error {
 	if err != nil {
 		return err
 	}
-	h.store.events, h.store.recordWritten = h.events, time.Now()
 	path := filepath.Join(h.spec.Dir, wire.RecordFile)
 	if record.State != wire.Running {
 		return platform.WriteFinal(path, data)
@@ -94,30 +104,26 @@ func (h *holder) writeRecord() error {
 	return platform.WriteAtomic(path, data)
 }
 
-// remember takes a command that has ended.
+// remember takes a command that has ended. With history off, even its file must go.
 func (h *holder) remember(command wire.Command) {
-	s := &h.store
-	s.recent = append(slices.Delete(s.recent, 0, max(len(s.recent)+1-recentCommands, 0)), command)
-	if command.Refused {
+	if h.spec.HistoryBytes > 0 {
+		h.store.unsaved = append(h.store.unsaved, command)
 		return
 	}
-	h.record.Last = &command
-	if h.spec.HistoryBytes > 0 {
-		s.unsaved = append(s.unsaved, command)
-	}
+	h.typist.add(stroke{before: func() bool { h.removeScratch(); return true }})
 }
 
-func (h *holder) saveCommands() error {
+func (h *holder) saveCommands(commands []wire.Command) error {
 	var lines []byte
-	for _, command := range h.store.unsaved {
-		command.Partial = ""
+	for _, command := range commands {
+		command.Partial, command.Overdrawn = "", ""
 		line, err := json.Marshal(command)
 		if err != nil {
 			return err
 		}
 		lines = append(append(lines, line...), '\n')
 	}
-	if h.store.unsaved = nil; len(lines) == 0 {
+	if len(lines) == 0 {
 		return nil
 	}
 	path := filepath.Join(h.spec.Dir, wire.CommandsFile)
@@ -130,6 +136,17 @@ func (h *holder) saveCommands() error {
 	}
 	_, err = file.Write(lines)
 	return errors.Join(err, file.Close())
+}
+
+// writeScratch writes a file for the shell to read, and tells the tracker if it cannot.
+func (h *holder) writeScratch(name string, data []byte) bool {
+	err := os.WriteFile(filepath.Join(h.spec.Dir, name), data, 0o600)
+	if err != nil && len(data) > 0 {
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		h.step(track.WriteFailed(err.Error()))
+	}
+	return err == nil
 }
 
 func (h *holder) removeScratch() { _ = os.Remove(filepath.Join(h.spec.Dir, shell.CommandFile)) }

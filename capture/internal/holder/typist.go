@@ -11,6 +11,13 @@ import (
 
 const interruptKey = 0x03
 
+// stroke is one piece of the typist's work.
+type stroke struct {
+	before func() bool // done first; the keys are dropped unless it succeeds
+	keys   []byte
+	gap    time.Duration // after the last of them
+}
+
 // typist writes input to the terminal no faster than the program reads it. The kernel's own queue
 // then always has room for Ctrl-C, and a terminal in line mode never cuts a long line.
 type typist struct {
@@ -18,9 +25,12 @@ type typist struct {
 	window int // how much the kernel holds, less a margin
 
 	mu     sync.Mutex
-	queue  []byte
+	queue  []*stroke
+	size   int // of the keys in the queue
 	typing bool
 	nudge  chan struct{}
+
+	// Only the goroutine that types uses these.
 	unread int // written since the kernel's queue was last seen empty
 	line   int // written of the present line, in line mode
 }
@@ -36,17 +46,24 @@ func newTypist(pty *platform.PTY) *typist {
 func (t *typist) queued() int {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return len(t.queue)
+	return t.size
 }
 
-func (t *typist) add(input []byte) {
+func (t *typist) isIdle() bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.queue = append(t.queue, input...)
-	t.wake()
+	return !t.typing
 }
 
-func (t *typist) wake() {
+// add keeps the stroke's keys, which must not change any more.
+func (t *typist) add(s stroke) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.push(s)
+}
+
+func (t *typist) push(s stroke) {
+	t.queue, t.size = append(t.queue, &s), t.size+len(s.keys)
 	if !t.typing {
 		t.typing = true
 		go t.drain()
@@ -58,56 +75,89 @@ func (t *typist) wake() {
 	}
 }
 
-// interrupt replaces the queue with Ctrl-C and returns the number of bytes that it overtook.
-func (t *typist) interrupt() int {
+// flush drops what the kernel has by the time that all before it is typed.
+func (t *typist) flush() { t.add(stroke{before: func() bool { return t.restart(true) }}) }
+
+// interrupt replaces the queue with Ctrl-C. The kernel may have the start of the same input, which is
+// worthless without its end.
+func (t *typist) interrupt() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	discarded := len(t.queue)
-	if discarded > 0 {
-		t.pty.FlushInput() // the start of the same input, which is worthless without its end
+	overtakes := t.size > 0
+	t.queue, t.size = nil, 0
+	t.push(stroke{before: func() bool { return t.restart(overtakes) }, keys: []byte{interruptKey}})
+}
+
+func (t *typist) restart(flush bool) bool {
+	if t.unread, t.line = 0, 0; flush {
+		t.pty.FlushInput()
 	}
-	t.queue, t.unread, t.line = []byte{interruptKey}, 0, 0
-	t.wake()
-	return discarded
+	return true
 }
 
 func (t *typist) drain() {
 	const shortest, longest = 50 * time.Microsecond, 250 * time.Millisecond
 	pause := shortest
-	for {
-		chunk, more := t.next()
-		switch {
-		case !more:
-			return
-		case len(chunk) > 0:
-			_, _ = t.pty.Write(chunk) // fails only once the program has ended
-			pause = shortest
-		default:
+	for s := t.head(); s != nil; s = t.head() {
+		if before := s.before; before != nil {
+			if s.before = nil; !before() {
+				t.advance(s, len(s.keys))
+			}
+			continue // it may have been overtaken meanwhile
+		}
+		chunk, used := t.fit(s.keys)
+		if used == 0 && len(s.keys) > 0 {
 			select {
 			case <-time.After(pause):
 			case <-t.nudge:
 			}
 			pause = min(pause*3/2, longest)
+			continue
+		}
+		pause = shortest
+		if t.advance(s, used) && used > 0 {
+			_, _ = t.pty.Write(chunk) // fails only once the program has ended
+		}
+		if len(s.keys) == 0 {
+			time.Sleep(s.gap)
 		}
 	}
 }
 
-// next takes what the terminal has room for, which may be nothing yet.
-func (t *typist) next() (chunk []byte, more bool) {
+// head returns the first stroke. If there is none, the typing is over.
+func (t *typist) head() *stroke {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if len(t.queue) == 0 {
 		t.queue, t.typing = nil, false
-		return nil, false
+		return nil
 	}
-	size := min(len(t.queue), t.window)
+	return t.queue[0]
+}
+
+// advance takes n bytes off the first stroke, and reports whether that is still the given one.
+func (t *typist) advance(s *stroke, n int) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if len(t.queue) == 0 || t.queue[0] != s {
+		return false
+	}
+	if s.keys, t.size = s.keys[n:], t.size-n; len(s.keys) == 0 {
+		t.queue[0], t.queue = nil, t.queue[1:]
+	}
+	return true
+}
+
+// fit returns what the terminal has room for, which may be nothing yet, and how many of the keys that is.
+func (t *typist) fit(keys []byte) (chunk []byte, size int) {
+	size = min(len(keys), t.window)
 	if t.unread+size > t.window {
 		if t.pty.InputPending() {
-			return nil, true
+			return nil, 0
 		}
 		t.unread = 0
 	}
-	chunk = t.queue[:size:size]
+	chunk = keys[:size:size]
 	mode := t.pty.Mode()
 	firstLine := bytes.IndexAny(chunk, lineEnds)
 	if firstLine < 0 {
@@ -116,13 +166,13 @@ func (t *typist) next() (chunk []byte, more bool) {
 	switch last := bytes.LastIndexAny(chunk, lineEnds); {
 	case !mode.Canonical:
 		t.line = 0
-	case t.line+firstLine > t.window:
+	case t.line+firstLine > t.window && size > 0:
 		// The end-of-file character hands over a part of a line without ending it.
 		size = max(t.window-t.line, 1)
 		chunk = append(chunk[:size:size], mode.EOF)
 		t.line, t.unread = 0, t.window
 	case last >= 0:
-		if size < len(t.queue) {
+		if size < len(keys) {
 			size = last + 1
 			chunk = chunk[:size]
 		}
@@ -131,8 +181,8 @@ func (t *typist) next() (chunk []byte, more bool) {
 	default:
 		t.line += size
 	}
-	t.queue, t.unread = t.queue[size:], t.unread+size
-	return chunk, true
+	t.unread += size
+	return chunk, size
 }
 
 // lineEnds are the characters after which the kernel's line is empty.

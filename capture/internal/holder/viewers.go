@@ -1,10 +1,8 @@
 package holder
 
 import (
-	"bytes"
 	"encoding/json"
 	"slices"
-	"time"
 
 	"github.com/porthole-mcp/porthole/capture/internal/vt"
 	"github.com/porthole-mcp/porthole/capture/internal/wire"
@@ -23,6 +21,7 @@ type viewer struct {
 	wire.Viewer
 	wakeup chan struct{}
 
+	arrival *arrival
 	backlog []byte
 	resized bool
 	// While behind, a viewer is given nothing. Its scrollback ends before missedFrom.
@@ -69,10 +68,10 @@ func (h *holder) serveViewer(conn *wire.Conn, info wire.Viewer) {
 	v := &viewer{Viewer: info, wakeup: make(chan struct{}, 1)}
 	h.mu.Lock()
 	h.viewers.all = append(h.viewers.all, v)
-	h.term.SetDisplay(true)
-	v.backlog, v.resized, v.onAlt = h.appendArrival(nil, v, 0), true, h.term.Modes().AltScreen
+	v.resized = true
+	h.arrive(v, nil, 0)
 	h.event()
-	status := h.status()
+	status := h.status("")
 	h.mu.Unlock()
 
 	left := make(chan struct{})
@@ -110,23 +109,26 @@ func (h *holder) writeViewer(conn *wire.Conn, v *viewer, left <-chan struct{}) {
 	for {
 		h.mu.Lock()
 		if v.behind && len(v.backlog) == 0 {
-			h.term.SetDisplay(true)
-			v.backlog, v.behind, v.onAlt = h.appendCatchUp(v.backlog, v), false, h.term.Modes().AltScreen
+			h.catchUp(v)
 		}
 		sending, v.backlog = v.backlog, sending[:0]
-		resized, size := v.resized, h.record.Size
-		v.resized = false
+		resized, size, arrival := v.resized, h.record.Size, v.arrival
+		v.resized, v.arrival = false, nil
 		var last *wire.Status
 		if h.record.State != wire.Running && len(sending) == 0 {
-			last = new(h.status())
+			last = new(h.status(""))
 		}
 		h.mu.Unlock()
 
 		if resized && conn.Send(wire.TypeSize, size) != nil {
 			return
 		}
+		if arrival != nil {
+			sending = append(arrival.display(h.spec.Dir), sending...)
+		}
 		switch {
 		case last != nil:
+			<-h.ended
 			_ = conn.Send(wire.TypeExit, last)
 			return
 		case len(sending) > 0:
@@ -161,28 +163,6 @@ func (h *holder) readViewer(conn *wire.Conn, v *viewer) (detached bool) {
 	}
 }
 
-// viewerTyped holds a viewer's keys back, rather than drop them, while the input queue is full.
-func (h *holder) viewerTyped(v *viewer, keys []byte) {
-	for part := range slices.Chunk(keys, 64<<10) {
-		for {
-			h.mu.Lock()
-			if !isFocusReport(part) {
-				h.ownSize(v)
-			}
-			done := h.record.State != wire.Running || h.keys(part) == nil
-			h.mu.Unlock()
-			if done {
-				break
-			}
-			time.Sleep(100 * time.Millisecond)
-		}
-	}
-}
-
-func isFocusReport(keys []byte) bool {
-	return bytes.Equal(keys, []byte("\x1b[I")) || bytes.Equal(keys, []byte("\x1b[O"))
-}
-
 func (h *holder) ownSize(v *viewer) {
 	if v.Size.Cols > 0 && v.Size.Rows > 0 {
 		h.viewers.owner = v
@@ -190,8 +170,16 @@ func (h *holder) ownSize(v *viewer) {
 	}
 }
 
+// usable widens a screen of one row and two columns, on which bash's line editor divides by zero.
+func usable(size wire.Size) wire.Size {
+	if size.Rows == 1 {
+		size.Cols = max(size.Cols, 3)
+	}
+	return size
+}
+
 func (h *holder) resize(size wire.Size) {
-	if size == h.record.Size || h.record.State != wire.Running {
+	if size = usable(size); size == h.record.Size || h.record.State != wire.Running {
 		return
 	}
 	h.term.Resize(size.Cols, size.Rows)

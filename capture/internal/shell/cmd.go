@@ -11,28 +11,30 @@ import (
 )
 
 // cmd.exe has no hooks. Its prompt carries MarkDirectory at its start and MarkReady at its end, but
-// cannot carry an exit code. For that the holder types CmdHookLine at the next prompt, which runs a
+// cannot carry an exit code. For that the tracker types CmdHookLine at the next prompt, which runs a
 // batch file that prints the mark and erases the line again.
 const (
 	// Cmd is the dialect of cmd.exe.
 	Cmd = "cmd"
 	// MethodType has a command typed, one statement at each prompt. There is no mark for the start.
 	MethodType Method = "type"
-	// CmdHookLine runs the file that WriteCmdHook wrote last.
+	// CmdHookLine runs CmdHookFile.
 	CmdHookLine = "%__ph%"
+	// CmdHookFile is in the terminal's directory. In a .cmd file, set would reset the errorlevel.
+	CmdHookFile = "hook.bat"
 
-	cmdHookFile = "hook.bat"   // in a .cmd file, set would reset the errorlevel
-	cmdTab      = "%__ph_tab%" // a typed tab would complete a file name
+	cmdTab = "%__ph_tab%" // a typed tab would complete a file name
 )
 
 // integrateCmd leaves AutoRun alone: it comes before /k, so a prompt that it sets gets the marks too.
 func integrateCmd(c *platform.Command, dir string) (name, secret string) {
 	secret = rand.Text()[:16]
 	// The file is ASCII, and its path stays in a variable, so that no code page can spoil either.
-	if writeBatch(dir, `@"%SystemRoot%\System32\chcp.com" 65001 >nul 2>&1`, markPrompt(secret), "@exit /b 0") != nil {
+	script := batch(`@"%SystemRoot%\System32\chcp.com" 65001 >nul 2>&1`, markPrompt(secret), "@exit /b 0")
+	if os.WriteFile(filepath.Join(dir, CmdHookFile), script, 0o600) != nil {
 		return "", ""
 	}
-	c.Env = platform.Env(c.Env).With("__ph", `"`+filepath.Join(dir, cmdHookFile)+`"`).With("__ph_tab", "\t")
+	c.Env = platform.Env(c.Env).With("__ph", `"`+filepath.Join(dir, CmdHookFile)+`"`).With("__ph_tab", "\t")
 	c.Args = []string{"/e:on", "/k", CmdHookLine}
 	return Cmd, secret
 }
@@ -51,8 +53,8 @@ type CmdHook struct {
 	Rows   int  // how many the prompt and the line take
 }
 
-// WriteCmdHook prepares the next CmdHookLine.
-func WriteCmdHook(dir, secret string, hook CmdHook) error {
+// Script returns the content of CmdHookFile.
+func (hook CmdHook) Script(secret string) []byte {
 	// The last row up is for the line feed that cmd.exe prints before a prompt.
 	text, errorlevel := fmt.Sprintf("\x1b[%dA\x1b[J\x1b[A", hook.Rows), "0"
 	if hook.Report {
@@ -60,9 +62,7 @@ func WriteCmdHook(dir, secret string, hook CmdHook) error {
 		text += "\x1b]133;" + MarkDone + ";" + secret + ";" + errorlevel + "\x1b\\"
 	}
 	// Variables are expanded as a line is read, so exit gets the errorlevel from before set failed.
-	return writeBatch(dir, "@echo on", markPrompt(secret), `@<nul set /p "__ph_none=`+text+`" & exit /b `+errorlevel)
+	return batch("@echo on", markPrompt(secret), `@<nul set /p "__ph_none=`+text+`" & exit /b `+errorlevel)
 }
 
-func writeBatch(dir string, lines ...string) error {
-	return os.WriteFile(filepath.Join(dir, cmdHookFile), []byte(strings.Join(lines, "\r\n")+"\r\n"), 0o600)
-}
+func batch(lines ...string) []byte { return []byte(strings.Join(lines, "\r\n") + "\r\n") }

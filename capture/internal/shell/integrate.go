@@ -14,9 +14,12 @@ import (
 //go:embed scripts
 var scripts embed.FS
 
+//go:embed scripts/eval.sh
+var evalScript string
+
 // dialect says how one family of shells is given its script.
 type dialect struct {
-	script string // in scripts/
+	script string // in scripts/; eval.sh goes before those of bash, zsh and sh
 	file   string // its name in the terminal's directory; empty if it goes on the command line
 	start  func(c *platform.Command, script string)
 }
@@ -63,6 +66,9 @@ func Integrate(c *platform.Command, dir string) (name, secret string) {
 		return "", ""
 	}
 	text, err := scripts.ReadFile("scripts/" + d.script)
+	if strings.HasSuffix(d.script, ".sh") || name == "zsh" {
+		text = append([]byte(evalScript), text...)
+	}
 	script := string(text)
 	if err == nil && d.file != "" {
 		script = filepath.Join(dir, d.file)

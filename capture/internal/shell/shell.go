@@ -5,18 +5,20 @@
 // arguments and environment, load the user's own start-up files, and change none of them.
 package shell
 
-import "strings"
-
 // The kinds of mark.
 const (
 	MarkReady     = "B" // the prompt is drawn; the value is the Method
+	MarkMore      = "M" // the shell asks for the rest of a line
+	MarkAccepted  = "S" // the line editor has let go of the screen, so a syntax error would start here
 	MarkText      = "T" // the command line, where the shell knows it
 	MarkStart     = "C" // the command's output starts
-	MarkOutputEnd = "E" // and ends, before the user's own hooks print anything
+	MarkLoaded    = "X" // the same for CommandFile, which EvalLine has read
+	MarkOutputEnd = "E" // the output ends, before the user's own hooks print anything
 	MarkDirectory = "P"
 	MarkDone      = "D" // the value is the exit code, if there is one
 	MarkDoneLate  = "L" // the same, after a prompt that was drawn without our hooks
 	MarkRefused   = "R" // the line editor had text in it, so it did not load the command
+	MarkLine      = "N" // answers AskKey: the value is empty if the line editor is
 )
 
 // Method is how a shell takes a command exactly as it was written.
@@ -24,43 +26,30 @@ type Method string
 
 // The methods.
 const (
-	MethodPaste Method = "paste" // as a bracketed paste
-	MethodKey   Method = "key"   // a key makes its line editor load CommandFile
-	MethodChar  Method = "char"  // the same with a character, as .NET takes a key's sequence for a cursor report
-	MethodEval  Method = "eval"  // EvalLine makes it run CommandFile; it has no mark for the start
+	MethodPaste Method = "paste" // as a bracketed paste, or like MethodEval if it has several lines
+	MethodKey   Method = "key"   // LoadKey makes its line editor load CommandFile
+	MethodChar  Method = "char"  // the same with LoadChar, as .NET takes a key's sequence for a cursor report
+	MethodEval  Method = "eval"  // EvalLine makes it run CommandFile; a line that is typed has no mark for its start
 )
 
 const (
 	// CommandFile is in the terminal's directory.
 	CommandFile = "command"
-	// EvalLine is typed for MethodEval.
-	EvalLine = `eval "$__ph"`
+	// EvalLine runs CommandFile at the shell's top level. "&& :" keeps a status without tripping set -e.
+	EvalLine = `__ph_load && :; eval "$__ph"; __ph_end && :`
 	// BashKey turns history expansion off for one line, and restores our hooks if they are gone.
 	// Another line editor answers it with a beep at most.
 	BashKey = "\x18\x1e"
+	// LoadKey is Ctrl+Shift+F12.
+	LoadKey = "\x1b[24;6~"
+	// LoadChar is for private use.
+	LoadChar = "\uf8f0"
+	// AskKey, which is Ctrl+Shift+F11, has a shell of MethodKey print MarkLine.
+	AskKey = "\x1b[23;6~"
 
-	loadKey  = "\x1b[24;6~" // Ctrl+Shift+F12
-	loadChar = "\uf8f0"     // private use
+	// PasteStart and PasteEnd bracket a paste.
+	PasteStart, PasteEnd = "\x1b[200~", "\x1b[201~"
 )
 
-// ChecksLine reports whether the shell itself refuses a command when there is text at its prompt.
-func (m Method) ChecksLine() bool { return m == MethodKey || m == MethodChar }
-
-// Submit returns what to type to run a command, and whether it must first be put in CommandFile.
-func Submit(method Method, command string) (keys string, needsFile bool) {
-	switch method {
-	case MethodPaste:
-		if strings.Contains(command, "!") || strings.Contains("\n"+command, "\n^") {
-			keys = BashKey
-		}
-		return keys + Paste(command) + "\r", false
-	case MethodKey:
-		return loadKey, true
-	case MethodChar:
-		return loadChar, true
-	}
-	return EvalLine + "\r", true
-}
-
 // Paste brackets text, so that a line editor takes its tabs and line ends as text.
-func Paste(text string) string { return "\x1b[200~" + text + "\x1b[201~" }
+func Paste(text string) string { return PasteStart + text + PasteEnd }

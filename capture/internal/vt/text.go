@@ -215,3 +215,31 @@ func (t *Terminal) CursorLine() (before, after string, scrolled int) {
 	}
 	return before, string(bytes.TrimRight(text, " \n")), scrolled
 }
+
+// RowOf returns the row of the main screen on which a line starts, unless its start has left the screen.
+func (t *Terminal) RowOf(line int64) (row int, onScreen bool) {
+	at := t.lines
+	if line < at || line == at && t.transcript.midLine() {
+		return 0, false
+	}
+	for ; at < line && row < t.rows; row++ {
+		if !t.main.row(row).wrapped {
+			at++
+		}
+	}
+	return row, row < t.rows
+}
+
+// LineText returns the text of a line, unless its start has left the screen.
+func (t *Terminal) LineText(line int64) (text string, onScreen bool) {
+	row, onScreen := t.RowOf(line)
+	var w transcript
+	var all []byte
+	for ended := !onScreen; !ended && row < t.rows; row++ {
+		all, ended = t.appendRow(all, &w, t.main.row(row))
+	}
+	return string(bytes.TrimSuffix(all, []byte{'\n'})), onScreen
+}
+
+// LastTextRow returns the lowest row of the main screen that has text, or the cursor's if that is lower.
+func (t *Terminal) LastTextRow() int { return t.main.lastRow(t.mainCursor().y, (*row).hasText) }

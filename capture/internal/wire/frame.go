@@ -1,7 +1,7 @@
 // Package wire is the protocol between a terminal's holder and its clients.
 //
 // A frame is a type byte, a big-endian 32-bit length and that many bytes. The holder opens with
-// Hello. The client sends a Request and gets a Reply, and may go on like that if it has set Keep.
+// Hello, which lists what it can do. The client sends a Request and gets a Reply, and may go on like that if it has set Keep.
 // After an attach the connection is a viewer's stream.
 //
 // Holders of old releases keep running, so changes only add: peers ignore unknown fields and
@@ -38,6 +38,7 @@ const (
 	TypeSize    Type = 'S' // Size: the terminal's to a viewer, the window's from it
 	TypeExit    Type = 'X' // Status, last to a viewer
 	TypeDetach  Type = 'B' // empty: the viewer leaves on purpose; its window was not closed
+	TypeAlive   Type = 'A' // empty: sending it tells the holder whether a request's client is still there
 )
 
 // Conn reads and writes frames. One goroutine may read while any number write.

@@ -1,6 +1,13 @@
 package wire
 
-import "github.com/porthole-mcp/porthole/platform"
+import (
+	"bytes"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/porthole-mcp/porthole/platform"
+)
 
 // MaxInput bounds one input or command, and all the input that waits for a program to read it.
 const MaxInput = 10 << 20
@@ -11,6 +18,15 @@ type Hello struct {
 	Capabilities []string `json:"capabilities"`
 }
 
+// The capabilities. A holder of the first release has none.
+const (
+	// CanGate means that all input passes a gate that knows whose line it is. The holder reads
+	// Request.Actor, Form, Keys, For, SentMS, ExpiresMS and PatienceMS, and fills Status.Owed and Ahead.
+	CanGate = "gate"
+	// CanPause means that the holder knows OpPause.
+	CanPause = "pause"
+)
+
 // Op is what a request asks for.
 type Op string
 
@@ -18,13 +34,14 @@ type Op string
 const (
 	OpStatus Op = "status" // Probe, Ports, Flush
 	OpWatch  Op = "watch"  // Events, Output, TimeoutMS: answers once a counter has passed the given one
-	OpInput  Op = "input"  // Data, By, IfInputs
-	OpRun    Op = "run"    // Data, By: hands a command to an idle prompt, or answers Busy. TimeoutMS: waits for its end
-	OpView   Op = "view"   // From
+	OpInput  Op = "input"  // Data, Keys, Form, For, IfInputs
+	OpRun    Op = "run"    // Data: hands a command to an idle prompt, or answers Busy. TimeoutMS: waits for its end
+	OpView   Op = "view"   // From, Command: the client is about to report that command's end
 	OpScreen Op = "screen" //
 	OpRaw    Op = "raw"    // From
 	OpResize Op = "resize" // Size, Force
 	OpAsk    Op = "ask"    // Data: a message for the person, shown until they finish a line
+	OpPause  Op = "pause"  // Paused: a person takes the terminal, or hands it back
 	OpAttach Op = "attach" // Viewer
 	OpTie    Op = "tie"    // the terminal ends with this connection
 	OpClose  Op = "close"  // Signal: answers when the process tree is gone
@@ -49,6 +66,34 @@ type Request struct {
 	Force     bool    `json:"force,omitempty"` // resize even if a window owns the size
 	Viewer    *Viewer `json:"viewer,omitempty"`
 	Signal    string  `json:"signal,omitempty"`
+	Paused    bool    `json:"paused,omitempty"`
+
+	Actor string   `json:"actor,omitempty"` // tells clients of the same name apart; By if it is empty
+	Form  Form     `json:"form,omitempty"`
+	Keys  [][]byte `json:"keys,omitempty"` // pressed one by one after Data, with nobody else's input between
+	For   int64    `json:"for,omitempty"`  // the command that asked for this input
+	// Input is never typed after ExpiresMS, a Unix time like SentMS. It waits for its turn for PatienceMS.
+	SentMS     int64 `json:"sent_ms,omitempty"`
+	ExpiresMS  int64 `json:"expires_ms,omitempty"`
+	PatienceMS int64 `json:"patience_ms,omitempty"`
+}
+
+// Form is what an input is meant as.
+type Form string
+
+// The forms.
+const (
+	FormKeys      Form = ""          // keys, which may go on with the sender's own unfinished line
+	FormLine      Form = "line"      // text and Enter, which may do the same
+	FormStatement Form = "statement" // a command for a program's own prompt, which must be empty
+)
+
+// KeyGap is the pause after a key, without which programs take it and the next for one key, or for a paste.
+func KeyGap(key []byte) time.Duration {
+	if bytes.HasSuffix(key, []byte{0x1b}) {
+		return 60 * time.Millisecond
+	}
+	return 5 * time.Millisecond
 }
 
 // Reply answers a Request.
@@ -57,8 +102,9 @@ type Reply struct {
 	Status    Status   `json:"status"`
 	Kept      bool     `json:"kept,omitempty"` // the holder will read another request
 	Busy      Busy     `json:"busy,omitempty"`
+	Draft     *Draft   `json:"draft,omitempty"`     // the line that is in the way, with BusyTyped
 	Discarded int      `json:"discarded,omitempty"` // bytes of queued input that an interrupt overtook
-	Started   *Command `json:"started,omitempty"`   // by a run; if it has ended, Status.Asked and View are set
+	Started   *Command `json:"started,omitempty"`   // by this request; if a run's has ended, Status.Asked and View are set
 	View      *View    `json:"view,omitempty"`
 	Screen    *Screen  `json:"screen,omitempty"`
 	Raw       *Raw     `json:"raw,omitempty"`
@@ -73,7 +119,18 @@ const (
 	BusySettling Busy = "settling" // a prompt is on its way: ask again
 	BusyTyped    Busy = "typed"    // there is text at the prompt
 	BusyWindow   Busy = "window"   // a window owns the size
+	BusyPaused   Busy = "paused"   // a person has taken the terminal
+	BusyAnswered Busy = "answered" // the command of Request.For no longer asks
+	BusyExpired  Busy = "expired"  // the request came too late
 )
+
+// Draft is a line that somebody has begun and not finished.
+type Draft struct {
+	By        string `json:"by"`
+	Own       bool   `json:"own,omitempty"`       // it is the asking client's
+	Continued bool   `json:"continued,omitempty"` // it was entered, and the rest of it is awaited
+	Unread    bool   `json:"unread,omitempty"`    // it was entered ahead, and may turn out to be incomplete
+}
 
 // Size is a screen's size in cells.
 type Size struct {
@@ -126,4 +183,30 @@ type Spec struct {
 	HistoryBytes      int64            `json:"history_bytes"`
 	MemoryLines       int              `json:"memory_lines"`
 	KillOnWindowClose bool             `json:"kill_on_window_close"`
+	// RawDir and RawEnv stand in for those of Command if they are not UTF-8, which JSON would spoil.
+	RawDir []byte   `json:"raw_dir,omitempty"`
+	RawEnv [][]byte `json:"raw_env,omitempty"`
+}
+
+// SetProgram sets Command, and the fields that stand in for parts of it.
+func (s *Spec) SetProgram(command platform.Command) {
+	if s.Command = command; utf8.ValidString(command.Dir + strings.Join(command.Env, "\n")) {
+		return
+	}
+	s.RawDir = []byte(command.Dir)
+	for _, entry := range command.Env {
+		s.RawEnv = append(s.RawEnv, []byte(entry))
+	}
+}
+
+// Program returns what SetProgram was given.
+func (s *Spec) Program() platform.Command {
+	command := s.Command
+	if s.RawDir != nil {
+		command.Dir, command.Env = string(s.RawDir), nil
+		for _, entry := range s.RawEnv {
+			command.Env = append(command.Env, string(entry))
+		}
+	}
+	return command
 }

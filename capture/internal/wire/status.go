@@ -64,12 +64,16 @@ type Command struct {
 	TypedAhead bool `json:"typed_ahead,omitempty"`
 	// Refused is true if the shell declined the line because there was text at its prompt.
 	Refused bool `json:"refused,omitempty"`
+	// Failure says why the line could not be handed to the shell.
+	Failure string `json:"failure,omitempty"`
 	// The output is the lines from FirstLine up to EndLine, then the first EndBytes of that line, on
 	// which the prompt follows. Partial holds those bytes if they are few, as a prompt may overwrite them.
 	FirstLine int64  `json:"first_line"`
 	EndLine   int64  `json:"end_line"`
 	EndBytes  int    `json:"end_bytes,omitempty"`
 	Partial   string `json:"partial,omitempty"`
+	// Overdrawn is what the command wrote on the rows above its first, which have other lines' numbers.
+	Overdrawn string `json:"overdrawn,omitempty"`
 	// Echoes are lines among those that are not output: cmd.exe takes each statement at a prompt of its own.
 	Echoes []LineRange `json:"echoes,omitempty"`
 }
@@ -107,6 +111,16 @@ type Status struct {
 	Unsettled bool `json:"unsettled,omitempty"`
 	// TypedInto is true if the running command has been given input.
 	TypedInto bool `json:"typed_into,omitempty"`
+	// Draft is the line that has been begun and not entered. It comes with a probe.
+	Draft *Draft `json:"draft,omitempty"`
+	// Paused is true while a person has taken the terminal.
+	Paused bool `json:"paused,omitempty"`
+	// Owed is the number of the asking client's newest command, until it has fetched that command's end.
+	Owed int64 `json:"owed,omitempty"`
+	// Ahead is true if that client has entered lines that may yet become commands.
+	Ahead bool `json:"ahead,omitempty"`
+	// Gated is set by the client, from the holder's hello: Owed and Ahead can be believed.
+	Gated bool `json:"-"`
 
 	Events  int64 `json:"events"` // rises with each change but output
 	Output  int64 `json:"output"` // bytes printed

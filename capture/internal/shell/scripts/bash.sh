@@ -19,14 +19,15 @@ unset __porthole_login __porthole_profile
 
 __porthole_version=$((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1]))
 __porthole_start=$'\e]133;C;'$__porthole_mark$'\e\\'
+__porthole_more=$'\e]133;M;'$__porthole_mark$'\a'
 # "&& :" keeps $? for the user's hooks without tripping set -e; the redirection hides us from set -x.
 __porthole_first='{ __porthole_before && :; } 2>/dev/null'
-__porthole_last='{ __porthole_after && :; } 2>/dev/null'
-__porthole_status= __porthole_expand= __porthole_ready=
+__porthole_last='{ __porthole_after && :; } 3>&2 2>/dev/null'
+__porthole_status= __porthole_expand= __porthole_ready= __porthole_editor= __porthole_prompts=()
 
 __porthole_before() {
   __porthole_status=$?
-  builtin printf '\e]133;E;%s\e\\' "$__porthole_mark"
+  builtin printf '\e]133;E;%s\e\\' "$__porthole_mark" >/dev/tty
   return "$__porthole_status"
 }
 
@@ -34,8 +35,8 @@ __porthole_after() {
   local status=$?
   # Each element of an array gets the command's status; in a string only the first does.
   ((__porthole_version >= 501)) || status=${__porthole_status:-$status}
-  __porthole_wrap_prompts
   __porthole_done D "$status"
+  if [[ -t 3 ]]; then __porthole_wrap_prompts; else __porthole_divert_prompts; fi
   return "$status"
 }
 
@@ -44,7 +45,7 @@ __porthole_done() {
   __porthole_status= __porthole_expand=
   __porthole_hook
   builtin printf '\e]133;P;%s;%s\e\\\e]133;%s;%s;%s\e\\' \
-    "$__porthole_mark" "${PWD//[[:cntrl:]]/?}" "$1" "$__porthole_mark" "$2"
+    "$__porthole_mark" "${PWD//[[:cntrl:]]/?}" "$1" "$__porthole_mark" "$2" >/dev/tty
 }
 
 # This and the next run at every prompt, because themes and users rewrite what they set.
@@ -64,24 +65,49 @@ __porthole_hook() {
 
 # Never from a key binding: while it reads a line, bash points at the prompts' old values.
 __porthole_wrap_prompts() {
+  ((${#__porthole_prompts[@]} == 0)) || __porthole_restore_prompts
   local method=eval
   ((__porthole_version < 404)) || [[ ! -o emacs && ! -o vi ]] || method=paste
   __porthole_ready=$'\e]133;B;'$__porthole_mark';'$method$'\a'
 
   # By name where possible, so that an exported prompt carries no secret into other shells.
-  local ready='\[${__porthole_ready-}\]' start='${__porthole_start-}'
-  builtin shopt -q promptvars || ready='\['$__porthole_ready'\]' start=${__porthole_start%\\}'\\'
+  local ready='\[${__porthole_ready-}\]' more='\[${__porthole_more-}\]' start='${__porthole_start-}'
+  builtin shopt -q promptvars || ready='\['$__porthole_ready'\]' more='\['$__porthole_more'\]' start=${__porthole_start%\\}'\\'
   local prompt=${PS1-}
   [[ $prompt == *"$ready" ]] || PS1=${prompt//"$ready"/}$ready
+  prompt=${PS2-}
+  [[ $prompt == *"$more" ]] || PS2=${prompt//"$more"/}$more
   prompt=${PS0-}
   [[ $prompt == *"$start" ]] || PS0=${prompt//"$start"/}$start
+}
+
+# bash writes its prompts and its line editor's echo to standard error. While that is not the terminal,
+# we print the prompt there ourselves and the terminal echoes, so that none of it lands in the user's file.
+__porthole_divert_prompts() {
+  if ((${#__porthole_prompts[@]} == 0)); then
+    __porthole_prompts=("${PS0-}" '' "${PS2-}")
+    [[ ! -o emacs ]] || __porthole_editor=emacs
+    [[ ! -o vi ]] || __porthole_editor=vi
+  fi
+  __porthole_prompts[1]=${PS1:-${__porthole_prompts[1]}}
+  PS0= PS1= PS2= __porthole_ready=
+  set +o emacs +o vi
+  local prompt='$ '
+  ((__porthole_version < 404)) || builtin eval 'prompt=${__porthole_prompts[1]@P}'
+  builtin printf '%s\e]133;B;%s;eval\a' "${prompt//[$'\1\2']/}" "$__porthole_mark" >/dev/tty
+}
+
+__porthole_restore_prompts() {
+  PS0=${__porthole_prompts[0]} PS1=${PS1:-${__porthole_prompts[1]}} PS2=${__porthole_prompts[2]}
+  [[ -z $__porthole_editor ]] || set -o "$__porthole_editor"
+  __porthole_prompts=() __porthole_editor=
 }
 
 __porthole_key() {
   local status=$?
   if [[ ${PROMPT_COMMAND[*]-} != *"$__porthole_last"* ]]; then
     __porthole_done L "$status"
-    builtin printf %s "$__porthole_ready"
+    builtin printf %s "$__porthole_ready" >/dev/tty
   elif [[ -o histexpand ]]; then
     set +H
     __porthole_expand=1
@@ -95,6 +121,8 @@ if ((__porthole_version >= 404)); then
   done 2>/dev/null
   unset __porthole_map
 fi
-__ph='__ph_line=$(<"$__porthole_file"); builtin history -s -- "$__ph_line"; builtin eval -- "$__ph_line"'
+
+__porthole_read() { __ph=$(<"$__porthole_file") && builtin history -s -- "$__ph" || :; }
+__porthole_after_eval() { :; }
 
 __porthole_hook

@@ -30,14 +30,16 @@ function __porthole_prompt --on-event fish_prompt --on-event fish_cancel
     __porthole_print B key
 end
 
-# fish keeps a line with a syntax error in its editor, where it would block the next command.
-function __porthole_error --on-event fish_posterror
-    if set -q __porthole_loaded
-        set -e __porthole_loaded
-        __porthole_print D
-        commandline -r ''
-        __porthole_print B key
-    end
+# fish would keep a line with a syntax error in its editor, where it blocks the next command, and draw
+# that line over its own complaint. source makes the same complaint, and runs none of the command.
+function __porthole_reject
+    commandline -r ''
+    string replace -ra '[^[:print:]\t]' ' ' <$__porthole_file | string collect
+    __porthole_print C
+    source <$__porthole_file
+    set -g __porthole_status $status
+    __porthole_print E
+    commandline -f execute
 end
 
 function __porthole_load
@@ -46,14 +48,21 @@ function __porthole_load
         return
     end
     commandline -r -- (string collect <$__porthole_file)
-    set -e __porthole_loaded
     commandline --is-valid
-    test $status -ne 1; or set -g __porthole_loaded
-    commandline -f execute
+    if test $status -eq 1
+        __porthole_reject
+    else
+        commandline -f execute
+    end
 end
 
-set -l key ctrl-shift-f12
-string match -q '3.*' $version; and set key \e'[24;6~'
+function __porthole_tell
+    __porthole_print N (string length -q -- (commandline); and echo text)
+end
+
+set -l keys ctrl-shift-f12 ctrl-shift-f11
+string match -q '3.*' $version; and set keys \e'[24;6~' \e'[23;6~'
 for mode in default insert
-    bind -M $mode $key __porthole_load
+    bind -M $mode $keys[1] __porthole_load
+    bind -M $mode $keys[2] __porthole_tell
 end

@@ -11,20 +11,32 @@ if [ -n "$__porthole_login" ]; then
 fi
 [ ! -r "${ENV-}" ] || . "$ENV"
 
-__porthole_open=$(printf '\033]133;')
-__porthole_close=$(printf '\007')
-__porthole_at_prompt="${__porthole_open}P;$__porthole_mark;"
-__porthole_done="$__porthole_close${__porthole_open}D;$__porthole_mark;"
-__porthole_ready="${__porthole_open}B;$__porthole_mark;eval$__porthole_close"
-
-# The marks go in by name, so that an exported prompt shows nothing in other shells.
-__porthole_wrap() {
-  set -- "$?" "${BASH_VERSION:+\\[}" "${BASH_VERSION:+\\]}"
-  case ${PS1-} in
-  *__porthole_ready*) ;;
-  *) PS1=$2'${__porthole_done:+$__porthole_at_prompt$PWD$__porthole_done$?$__porthole_close}'$3${PS1-}$2'${__porthole_ready-}'$3 ;;
-  esac
-  return "$1"
+__porthole_done() {
+  command printf '\033]133;P;%s;%s\007\033]133;D;%s;%s\007' "$__porthole_mark" "$PWD" "$__porthole_mark" "$1" >/dev/tty
 }
-__ph='command eval "$(command -p cat "$__porthole_file")"; __porthole_wrap && :'
+
+# A prompt goes to standard error. If that is a file now, the mark must still reach the terminal, and only that.
+__porthole_prompt() {
+  [ -t 2 ] || exec >/dev/tty
+  command printf '\033]133;%s;%s;eval\007' "$1" "$__porthole_mark"
+}
+
+# The guard makes an exported prompt show nothing of ours in other shells.
+__porthole_wrap() {
+  set -- "${BASH_VERSION:+\\[}"'${__porthole_mark:+$(' ')}'"${BASH_VERSION:+\\]}"
+  case ${PS1-} in
+  *__porthole_prompt*) ;;
+  *) PS1=$1'{ __porthole_done $?; } 2>/dev/null'$2${PS1-}$1'{ set +x; } 2>/dev/null; __porthole_prompt B'$2 ;;
+  esac
+  case ${PS2-} in
+  *__porthole_prompt*) ;;
+  *) PS2=${PS2-}$1'{ set +x; } 2>/dev/null; __porthole_prompt M'$2 ;;
+  esac
+}
+
+# Without this, a syntax error in eval would end the whole line.
+__porthole_survive=command
+__porthole_read() { __ph=$(command -p cat "$__porthole_file") || :; }
+__porthole_after_eval() { __porthole_wrap; }
+
 __porthole_wrap

@@ -1,0 +1,158 @@
+package capture
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/porthole-mcp/porthole/capture/internal/history"
+	"github.com/porthole-mcp/porthole/capture/internal/wire"
+)
+
+// replyTime is how long past a request's expiry its reply may take.
+const replyTime = time.Second
+
+// As returns a handle whose input and commands are those of a client with that name. Handles with the same
+// id are one actor: they can go on with each other's unfinished lines, and wait for each other's commands.
+func (t *Terminal) As(id, name string) *Terminal {
+	other := *t
+	other.actor, other.by = id, name
+	return &other
+}
+
+// Input is keys for a terminal.
+type Input struct {
+	Keys [][]byte // pressed one after another, with nobody else's in between
+	Line bool     // they are text and Enter
+	// AtPrompt, if set, is the status in which a program showed an empty prompt of its own. The keys are a
+	// command for it, and are refused if anything has been typed since.
+	AtPrompt *Status
+	For      int64 // the command that asked for them, if one did; they are refused once it no longer asks
+}
+
+// Typed is what became of an Input.
+type Typed struct {
+	Status    Status
+	Command   int64 // the number of the command that it became, if that is known
+	Discarded int   // bytes of earlier input that Ctrl-C overtook
+}
+
+// Type types the input in order and whole, or fails and never types any of it. Text waits for up to two
+// seconds for somebody else's unfinished line, and then gives a *RefusedError. A lone Ctrl-C overtakes
+// input that the program has not read.
+func (t *Terminal) Type(ctx context.Context, in Input) (Typed, error) {
+	request := wire.Request{Op: wire.OpInput, Keys: in.Keys, For: in.For}
+	if in.Line {
+		request.Form = wire.FormLine
+	}
+	if at := in.AtPrompt; at != nil {
+		request.Form, request.IfInputs = wire.FormStatement, &at.Inputs
+	}
+	reply, err := t.hand(ctx, request, time.Now().Add(answerTimeout-replyTime))
+	typed := Typed{Status: reply.Status, Discarded: reply.Discarded}
+	if reply.Started != nil {
+		typed.Command = reply.Started.Number
+	}
+	if err == nil && reply.Busy != "" {
+		err = &RefusedError{reply.Busy, reply.Draft}
+	}
+	return typed, err
+}
+
+// Input is Type for one piece of keys, from the actor of that name.
+func (t *Terminal) Input(ctx context.Context, data []byte, by string) (Typed, error) {
+	return t.As(by, by).Type(ctx, Input{Keys: [][]byte{data}})
+}
+
+// RunOptions are the times that a Run may take.
+type RunOptions struct {
+	Patience time.Duration // for the prompt to become free
+	Deadline time.Time     // after which the command is never typed, even by a holder that was stopped
+	Wait     time.Duration // for the command's end
+}
+
+// Started is what became of a Run.
+type Started struct {
+	Status  Status
+	Command *Command    // nil if the shell is not at its prompt, or not yet
+	Output  *Transcript // set if the command has ended
+}
+
+// Run hands a command to the shell's empty prompt. If the line is somebody's, the error is a *RefusedError.
+func (t *Terminal) Run(ctx context.Context, command string, o RunOptions) (Started, error) {
+	request := wire.Request{Op: wire.OpRun, Data: []byte(command), PatienceMS: o.Patience.Milliseconds(), TimeoutMS: o.Wait.Milliseconds()}
+	reply, err := t.hand(ctx, request, o.Deadline)
+	started := Started{Status: reply.Status, Command: reply.Started}
+	switch {
+	case err != nil || reply.Busy == wire.BusyRunning || reply.Busy == wire.BusySettling:
+	case reply.Busy != "":
+		err = &RefusedError{reply.Busy, reply.Draft}
+	case reply.View != nil && reply.Status.State == wire.Running:
+		started.Command, started.Output = reply.Status.Asked, history.Live(t.dir, *reply.View)
+	}
+	return started, err
+}
+
+// Pause takes the terminal for a person, so that all other input is refused, or hands it back.
+func (t *Terminal) Pause(ctx context.Context, paused bool) error {
+	can, err := t.can(ctx, wire.CanPause)
+	if err == nil && !can {
+		return errors.New("this terminal was started by an older version of Porthole, which cannot pause it; create a new terminal")
+	} else if err == nil {
+		_, err = t.call(ctx, wire.Request{Op: wire.OpPause, Paused: paused})
+	}
+	return err
+}
+
+// hand sends a request that types. The holder drops it after the deadline, and the client waits for longer
+// than that, so that a failure means that it will never be typed.
+func (t *Terminal) hand(ctx context.Context, request wire.Request, deadline time.Time) (reply wire.Reply, err error) {
+	size := len(request.Data)
+	for _, key := range request.Keys {
+		size += len(key)
+	}
+	if size > wire.MaxInput {
+		return reply, fmt.Errorf("the input has %d bytes and the limit is %d; nothing was sent. Put it in a file instead", size, wire.MaxInput)
+	}
+	if latest := time.Now().Add(answerTimeout - replyTime); deadline.IsZero() || deadline.After(latest) {
+		deadline = latest
+	}
+	limited, cancel := context.WithDeadline(ctx, deadline.Add(replyTime+time.Duration(request.TimeoutMS)*time.Millisecond))
+	defer cancel()
+	if own, ok := ctx.Deadline(); ok && own.Before(deadline) {
+		deadline = own
+	}
+	gated, err := t.can(limited, wire.CanGate)
+	if request.SentMS, request.ExpiresMS = time.Now().UnixMilli(), deadline.UnixMilli(); gated {
+		reply, err = t.call(limited, request)
+	} else if err == nil {
+		reply, err = t.handToOld(limited, request)
+	}
+	if ctx.Err() == nil && errors.Is(err, context.DeadlineExceeded) {
+		err = fmt.Errorf("terminal '%s' (%s) does not answer, and will not type this later; see whether its process is stopped, or run porthole doctor", t.Name, t.ID)
+	}
+	return reply, err
+}
+
+// handToOld does what it can of the gate's work for a holder that has none. Such a holder types whatever
+// it finds when it wakes, so it is first seen to be awake.
+func (t *Terminal) handToOld(ctx context.Context, request wire.Request) (wire.Reply, error) {
+	reply, err := t.call(ctx, wire.Request{Op: wire.OpStatus})
+	if current := reply.Status.Current; err == nil && request.For != 0 && (current == nil || current.Number != request.For) {
+		reply.Busy = wire.BusyAnswered
+	}
+	keys := slices.Clone(request.Keys)
+	if request.Keys = nil; len(keys) == 0 {
+		keys = append(keys, request.Data)
+	}
+	for i := 0; i < len(keys) && err == nil && reply.Busy == ""; i++ {
+		if i > 0 {
+			time.Sleep(wire.KeyGap(keys[i-1]))
+		}
+		request.Data = keys[i]
+		reply, err = t.call(ctx, request)
+	}
+	return reply, err
+}

@@ -1,0 +1,187 @@
+package track
+
+import (
+	"cmp"
+	"iter"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/porthole-mcp/porthole/capture/internal/wire"
+)
+
+const (
+	maxCommandText = 1000
+	maxPartial     = 4096
+	// remembered is how many ended commands, and how many clients' newest ones, can still be asked for.
+	remembered = 32
+)
+
+// job is a command, with what is needed only while it lasts.
+type job struct {
+	wire.Command
+	by     Actor
+	source source
+	blank  bool // it is nothing but comments, so the shell's status is that of the command before
+	stage  stage
+
+	typedInto, interrupted bool
+	drawing                drawnOutput
+}
+
+// source is how a command reached its shell.
+type source int
+
+const (
+	fromKeys source = iota
+	fromRun
+	fromAhead // keys that were typed before the prompt came, and perhaps not those that we think
+)
+
+// stage is how far a job's output has got.
+type stage int
+
+const (
+	beforeOutput stage = iota
+	inOutput
+	afterOutput
+)
+
+// commandLog numbers the commands and keeps the newest.
+type commandLog struct {
+	count  int64
+	last   *wire.Command // of the terminal's own shell
+	recent []*job
+	owed   map[string]*job // each client's newest, until it has fetched the end
+}
+
+func (l *commandLog) find(number int64) *job {
+	for _, jobs := range []iter.Seq[*job]{slices.Values(l.recent), maps.Values(l.owed)} {
+		for job := range jobs {
+			if job.Number == number {
+				return job
+			}
+		}
+	}
+	return nil
+}
+
+func (l *commandLog) owe(next *job) {
+	if l.owed == nil {
+		l.owed = map[string]*job{}
+	}
+	if l.owed[next.by.ID] = next; len(l.owed) > remembered {
+		oldest := slices.MinFunc(slices.Collect(maps.Values(l.owed)), func(a, b *job) int { return cmp.Compare(a.Number, b.Number) })
+		delete(l.owed, oldest.by.ID)
+	}
+}
+
+// shorten keeps both ends, since a last "&" matters.
+func shorten[Text string | []byte](text Text) string {
+	if len(text) <= maxCommandText {
+		return string(text)
+	}
+	const tail = 100
+	return strings.ToValidUTF8(string(text[:maxCommandText-tail])+"…"+string(text[len(text)-tail:]), "")
+}
+
+// open notes that the shell has been given a line.
+func (t *Tracker) open(sh *session, text string, by Actor, from source) *job {
+	t.commands.count++
+	sh.job = &job{by: by, source: from, Command: wire.Command{
+		Number: t.commands.count, Text: shorten(text), By: by.Name, Started: t.now, TypedAhead: from == fromAhead,
+		FirstLine: t.screen.Line() + 1, // stands if the shell never starts the command, as after a syntax error
+	}}
+	if by.ID != "" && by != Person {
+		t.commands.owe(sh.job)
+	}
+	t.setState(sh, submitted)
+	return sh.job
+}
+
+// start notes that the job's output begins on the given line.
+func (t *Tracker) start(sh *session, line int64) {
+	row, _ := t.screen.Cursor()
+	sh.job.Begun, sh.job.FirstLine, sh.job.stage, sh.job.drawing = true, line, inOutput, drawnOutput{on: true, row: row}
+	t.setState(sh, running)
+}
+
+// endOutput notes where the job's output ends. The cursor's line is its last, if the prompt is not on it yet.
+func (t *Tracker) endOutput(sh *session, beforePrompt bool) {
+	job := sh.job
+	if job == nil || job.stage == afterOutput {
+		return
+	}
+	job.stage, job.Overdrawn = afterOutput, job.drawing.above(t.screen.Size())
+	job.drawing = drawnOutput{}
+	t.screen.TakeReplies()
+	t.emit(OutputEnded{NothingTyped: len(t.typed.lines) == 0})
+	if t.typed.onlyAnswers(job.Number) {
+		t.emit(FlushInput{})
+	}
+	t.screen.Tidy()
+	if beforePrompt {
+		t.passLeftovers()
+	}
+	job.EndLine = t.screen.Line()
+	if before, after, scrolled := t.screen.CursorLine(); beforePrompt && job.EndLine >= job.FirstLine {
+		text := strings.TrimRight(before+after, " ")
+		job.EndBytes = scrolled + len(text)
+		if scrolled == 0 && len(text) <= maxPartial {
+			job.Partial = text
+		}
+	}
+}
+
+// passLeftovers has the prompt start on a row of its own, below all that the command printed. Line
+// editors count on that, and would otherwise draw over the output.
+func (t *Tracker) passLeftovers() {
+	if t.repainted {
+		return
+	}
+	row, _ := t.screen.Cursor()
+	down := 0
+	if before, after, _ := t.screen.CursorLine(); before+after != "" {
+		down = 1
+	}
+	if last := t.screen.LastTextRow(); last > row {
+		down = last - row + 1
+	}
+	if down > 0 {
+		t.draw("\r" + strings.Repeat("\n", down))
+	}
+}
+
+// end closes the job, if there is one. The code is the shell's status, which may be another command's.
+func (t *Tracker) end(sh *session, code *int) {
+	job := sh.job
+	if job == nil {
+		return
+	}
+	t.endOutput(sh, false)
+	job.Ended = t.now
+	if job.owns(code) {
+		job.ExitCode = code
+	}
+	sh.job, t.changed = nil, true
+	log := &t.commands
+	log.recent = append(slices.Delete(log.recent, 0, max(len(log.recent)+1-remembered, 0)), job)
+	if job.Refused || job.Failure != "" || job.source == fromKeys && job.Text == "" {
+		if log.owed[job.by.ID] == job {
+			delete(log.owed, job.by.ID)
+		}
+		return
+	}
+	if sh == t.shells[0] {
+		log.last = &job.Command
+	}
+	t.emit(Ended(job.Command))
+}
+
+// owns is the second rule. A line that was not started and drew a complaint was bad syntax.
+func (j *job) owns(code *int) bool {
+	if code == nil || j.blank {
+		return false
+	}
+	return j.Begun || *code != 0 && !j.interrupted && j.EndLine > j.FirstLine
+}

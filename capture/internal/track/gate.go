@@ -1,0 +1,257 @@
+package track
+
+import (
+	"slices"
+	"time"
+
+	"github.com/porthole-mcp/porthole/capture/internal/wire"
+	"github.com/porthole-mcp/porthole/platform"
+)
+
+// How long input waits for a better moment. Typed too early, it would be read in the wrong terminal mode,
+// or echoed into the middle of a quick command's output.
+const (
+	holdForStart = 500 * time.Millisecond
+	holdForEnd   = 25 * time.Millisecond
+	// Ctrl-C lets earlier input be read, so that only stuck input is overtaken. It also lets the shell get past
+	// starting a program, during which the signal can miss both.
+	interruptPatience = 150 * time.Millisecond
+	launchPatience    = time.Second
+)
+
+// Kind is what an input is meant as.
+type Kind int
+
+// The kinds of Input.
+const (
+	Keystrokes Kind = iota // a person's, which are never refused
+	Keys                   // may go on with the sender's own unfinished line
+	Line                   // text and Enter, which may do the same
+	Statement              // a command for a program's own prompt, which must be empty
+	Run                    // a command for the shell's prompt, which must be empty
+)
+
+// Input is one call's keys, which are typed whole or not at all.
+type Input struct {
+	Kind    Kind
+	By      Actor
+	Strokes [][]byte // typed with a pause between them; for Run, the command alone
+	For     int64    // the command that asked for it, if one did
+
+	Arrived time.Time
+	Overdue bool               // it will not be offered again, so it should not wait for a better moment
+	Mode    platform.InputMode // the terminal's, now
+}
+
+func (in Input) isInterrupt() bool {
+	return in.Kind != Run && len(in.Strokes) == 1 && IsInterrupt(in.Strokes[0])
+}
+
+// Verdict is the gate's answer. Input was typed if neither Busy nor Err is set.
+type Verdict struct {
+	Busy    wire.Busy
+	Draft   *wire.Draft // the line that is in the way
+	Wait    bool        // another try may succeed
+	Err     error
+	Started int64 // the command that it became, if that is known
+}
+
+var settling = Verdict{Busy: wire.BusySettling, Wait: true}
+
+// Offer is the gate that all input passes. The effects are valid until the next call.
+func (t *Tracker) Offer(now time.Time, in Input) (Verdict, []Effect) {
+	t.begin(now)
+	verdict := t.admit(in)
+	if verdict.Busy == wire.BusySettling && in.Overdue && in.Kind != Run {
+		verdict = t.admitUnsure(in)
+	}
+	if verdict.Busy == "" {
+		verdict = t.accept(in)
+	}
+	return verdict, t.finish()
+}
+
+func (t *Tracker) admit(in Input) Verdict {
+	sh := t.top()
+	switch {
+	case in.Kind == Keystrokes:
+		return Verdict{}
+	case t.paused && in.By.Name != wire.ByPerson:
+		return Verdict{Busy: wire.BusyPaused}
+	case in.isInterrupt():
+		return t.admitInterrupt(sh, in)
+	case in.For != 0 && (sh.job == nil || sh.job.Number != in.For || sh.job.stage == afterOutput):
+		return Verdict{Busy: wire.BusyAnswered}
+	}
+	switch sh.state {
+	case ready:
+		return t.admitAtPrompt(sh, in)
+	case continuing:
+		return t.admitRest(sh, in)
+	case drawing:
+		return settling
+	case submitted:
+		if in.Kind != Run && t.now.Sub(sh.since) > holdForStart && t.suspect(in.By) == nil {
+			return Verdict{}
+		}
+		return settling
+	case starting:
+		if in.Kind == Run {
+			return Verdict{Busy: wire.BusySettling, Wait: t.now.Sub(in.Arrived) < settleTime}
+		}
+	}
+	if in.Kind == Run {
+		return Verdict{Busy: wire.BusyRunning}
+	}
+	return t.admitToProgram(sh, in)
+}
+
+// suspect returns the newest line of somebody else's that text might be glued to, going by the keys alone.
+func (t *Tracker) suspect(by Actor) *line {
+	for i, l := range slices.Backward(t.typed.lines) {
+		if l.by != by && !l.isSettled() {
+			return &t.typed.lines[i]
+		}
+	}
+	if job := t.top().job; job != nil && job.by != by && !job.Begun && mayContinue(job.Text) {
+		return &line{by: job.by, entered: true}
+	}
+	return nil
+}
+
+// admitUnsure decides for input that can wait no longer for the terminal to settle.
+func (t *Tracker) admitUnsure(in Input) Verdict {
+	if l := t.suspect(in.By); l != nil && !in.isInterrupt() {
+		return refusal(in, l.by, wire.Draft{Unread: l.entered})
+	}
+	return Verdict{}
+}
+
+func refusal(in Input, owner Actor, draft wire.Draft) Verdict {
+	draft.By, draft.Own = owner.Name, owner == in.By
+	return Verdict{Busy: wire.BusyTyped, Draft: &draft, Wait: !draft.Own}
+}
+
+func (t *Tracker) admitInterrupt(sh *session, in Input) Verdict {
+	waited := t.now.Sub(in.Arrived)
+	if waited > launchPatience || sh.state == starting {
+		return Verdict{}
+	}
+	facts, known := t.facts(in.Arrived)
+	switch {
+	case !known, sh.job != nil && t.now.Sub(sh.job.Started) < holdForEnd:
+		return settling
+	case sh.job != nil && facts.IsShell && facts.Reading == platform.ReadingNo:
+		return settling
+	case waited < interruptPatience && (facts.InputPending || sh.state == submitted),
+		waited < holdForEnd && facts.Reading == platform.ReadingUnknown:
+		return settling
+	}
+	return Verdict{}
+}
+
+func (t *Tracker) admitAtPrompt(sh *session, in Input) Verdict {
+	draft := t.typed.draft()
+	goesOn := draft != nil && draft.by == in.By && (in.Kind == Keys || in.Kind == Line)
+	switch {
+	case t.sight.behind:
+		return settling
+	case draft == nil && sh.manner.edits && in.Mode.Canonical && t.now.Sub(sh.since) < promptPatience:
+		return settling // the line editor has yet to take the terminal
+	case draft == nil, goesOn && (in.Kind == Keys || draft.editing != modal):
+		return Verdict{}
+	case draft.fresh && draft.editing == plain:
+		return refusal(in, draft.by, wire.Draft{})
+	case !t.caughtUp():
+		return t.unsure(in, draft)
+	}
+	switch empty, known := t.editorIsEmpty(sh); {
+	case !known:
+		return t.unsure(in, draft)
+	case !empty && !goesOn:
+		return refusal(in, draft.by, wire.Draft{})
+	case !empty:
+	case !t.leavesDoubt(sh, draft):
+		t.typed.clear()
+	case in.Overdue:
+		return refusal(in, draft.by, wire.Draft{})
+	default:
+		t.interrupt() // of an empty line, which costs nobody anything
+		return settling
+	}
+	return Verdict{}
+}
+
+// unsure waits for a look at a draft, which counts as being there until then.
+func (*Tracker) unsure(in Input, draft *line) Verdict {
+	if draft.by == in.By {
+		return settling
+	}
+	return refusal(in, draft.by, wire.Draft{})
+}
+
+// admitRest lets only its author go on with a line that the shell wants the rest of.
+func (t *Tracker) admitRest(sh *session, in Input) Verdict {
+	owner := t.typed.lastTypist
+	if sh.job != nil {
+		owner = sh.job.by
+	}
+	for _, l := range t.typed.lines {
+		if owner == in.By {
+			owner = l.by
+		}
+	}
+	switch {
+	case owner == in.By && (in.Kind == Keys || in.Kind == Line) && (sh.job == nil || !sh.job.interrupted):
+		return Verdict{}
+	case t.sight.behind || sh.job != nil && sh.job.interrupted:
+		return settling
+	}
+	verdict := refusal(in, owner, wire.Draft{Continued: true})
+	verdict.Wait = verdict.Wait || t.now.Sub(sh.since) < settleTime
+	return verdict
+}
+
+func (t *Tracker) accept(in Input) Verdict {
+	sh, count := t.top(), t.commands.count
+	switch {
+	case in.Kind == Run:
+		t.sight.disturb(t.now)
+		if err := sh.dialect.run(in.Strokes[0], in.By); err != nil {
+			return Verdict{Err: err}
+		}
+	case in.isInterrupt():
+		t.interrupt()
+	default:
+		t.typeStrokes(sh, in)
+	}
+	if t.commands.count > count && sh.job != nil && sh.job.by == in.By {
+		return Verdict{Started: sh.job.Number}
+	}
+	return Verdict{}
+}
+
+func (t *Tracker) interrupt() {
+	t.early = earlyInput{}
+	t.press(Input{By: t.typed.lastTypist}, keyCancel, nil)
+	t.emit(Interrupt{})
+}
+
+func (t *Tracker) typeStrokes(sh *session, in Input) {
+	held := t.early.holds(sh, in)
+	if !held && len(t.early.keys) > 0 {
+		t.typeEarly()
+	}
+	for i, stroke := range in.Strokes {
+		t.note(in, stroke)
+		keys := Type{Keys: stroke}
+		if i < len(in.Strokes)-1 {
+			keys.Gap = wire.KeyGap(stroke)
+		}
+		if held {
+			t.early.add(keys)
+		} else {
+			t.emit(keys)
+		}
+	}
+}

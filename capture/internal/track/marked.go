@@ -1,0 +1,333 @@
+package track
+
+import (
+	"bytes"
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/porthole-mcp/porthole/capture/internal/shell"
+	"github.com/porthole-mcp/porthole/capture/internal/wire"
+	"github.com/porthole-mcp/porthole/platform"
+)
+
+const (
+	// maxPaste is the longest command that bash is given as a paste; it reads a file far faster.
+	maxPaste = 4 << 10
+	// maxShown is how much of a command from a file is drawn in the place of shell.EvalLine.
+	maxShown = 16 << 10
+)
+
+// marked is the dialect of the shells that print marks. A hooked one (bash, zsh, fish, PowerShell) marks
+// each command's start. An echoed one (dash, old bash) has only its prompt, so the echo of Enter stands in.
+// A shell can change from one to the other, and says which it is with each prompt's method.
+type marked struct {
+	*Tracker
+	sh *session
+
+	announced string // the command line, from MarkText
+	loading   []byte // the command that shell.EvalLine is about to read
+	echo      echoState
+	hooks     hookState
+}
+
+type echoState int
+
+const (
+	echoIgnored echoState = iota
+	echoAwaited           // the next line feed starts the job's output
+)
+
+// hookState follows bash's hooks, which a command can remove along with its prompt.
+type hookState int
+
+const (
+	hooksIntact   hookState = iota
+	hooksEditing            // a line editor was on at the last look, so its coming on again will be news
+	hooksSuspect            // one has come on with no mark before it
+	hooksPoked              // bash has been told to put them back
+	hooksRepaired           // it has, but too late to mark the next start
+)
+
+func (m *marked) take(output []byte) int {
+	if m.echo != echoAwaited {
+		return m.feedToMark(output)
+	}
+	end := bytes.IndexByte(output, '\n') + 1
+	if end == 0 {
+		return m.feedToMark(output)
+	}
+	n := m.feedToMark(output[:end])
+	if n == end && m.echo == echoAwaited {
+		m.echo = echoIgnored
+		m.start(m.sh, m.screen.Line())
+	}
+	return n
+}
+
+func (m *marked) mark(kind, value string) {
+	job := m.sh.job
+	switch kind {
+	case shell.MarkDirectory:
+		m.setDir(m.sh, shell.NativeDir(value))
+	case shell.MarkText:
+		m.announced = value
+	case shell.MarkAccepted:
+		if job != nil && !job.Begun {
+			job.FirstLine = m.screen.Line()
+		}
+	case shell.MarkStart:
+		m.started()
+	case shell.MarkLoaded:
+		m.loaded()
+	case shell.MarkMore:
+		m.wantsMore()
+	case shell.MarkOutputEnd:
+		m.endOutput(m.sh, true)
+	case shell.MarkDone, shell.MarkDoneLate:
+		m.done(value, kind == shell.MarkDone)
+	case shell.MarkRefused:
+		m.refused()
+	case shell.MarkLine:
+		m.sight.hear(value == "")
+	case shell.MarkReady:
+		m.promptDrawn(shell.Method(value))
+	}
+}
+
+func (m *marked) run(command []byte, by Actor) error {
+	job := m.open(m.sh, shorten(command), by, fromRun)
+	job.blank = isBlank(command)
+	switch method := m.sh.manner.method; {
+	case method == shell.MethodKey:
+		m.emit(WriteFile{shell.CommandFile, command, []byte(shell.LoadKey)})
+	case method == shell.MethodChar:
+		m.emit(WriteFile{shell.CommandFile, command, []byte(shell.LoadChar)})
+	// bash takes the lines of a paste for commands of their own, and goes on to the next after Ctrl-C.
+	case method == shell.MethodEval || len(command) > maxPaste || bytes.IndexByte(command, '\n') >= 0:
+		m.loading = command
+		m.emit(WriteFile{shell.CommandFile, command, []byte(shell.EvalLine + "\r")})
+	default:
+		keys := shell.Paste(string(command)) + "\r"
+		if bytes.IndexByte(command, '!') >= 0 || bytes.HasPrefix(command, []byte{'^'}) {
+			keys = shell.BashKey + keys
+		}
+		if m.emit(Type{Keys: []byte(keys)}); !m.sh.manner.marksStart {
+			m.echo = echoAwaited
+		}
+	}
+	return nil
+}
+
+func (m *marked) submit(entered line) {
+	switch {
+	case m.sh.manner.marksStart:
+	case entered.unechoed:
+		m.passLeftovers()
+		m.start(m.sh, m.screen.Line())
+	default:
+		m.echo = echoAwaited
+	}
+}
+
+func (m *marked) interrupt() { m.echo = echoIgnored }
+
+func (m *marked) writeFailed(reason string) {
+	if job := m.sh.job; job != nil && !job.Begun {
+		job.Failure = reason
+		m.withdraw()
+	}
+}
+
+func (m *marked) refused() {
+	if job := m.sh.job; job != nil && !job.Begun {
+		job.Refused = true
+		m.withdraw()
+		m.typed.noteUnknownDraft()
+	}
+}
+
+// withdraw ends a job that the shell never had, and whose prompt is therefore still there.
+func (m *marked) withdraw() {
+	m.sh.job.stage, m.sh.job.EndLine = afterOutput, m.sh.job.FirstLine
+	m.conclude(nil)
+	m.setState(m.sh, ready)
+}
+
+func (m *marked) conclude(code *int) {
+	m.end(m.sh, code)
+	m.announced, m.loading, m.echo = "", nil, echoIgnored
+}
+
+func (m *marked) started() {
+	job := m.sh.job
+	if job != nil && job.Begun {
+		return // bash marks each command of a pasted block
+	}
+	if job != nil && job.interrupted && m.announced != "" && !sameCommand(job.Text, m.announced) {
+		m.withdraw() // Ctrl-C took its keys, and this is somebody's next line
+	}
+	if job = m.sh.job; job == nil || job.source != fromRun {
+		m.identify()
+	}
+	m.start(m.sh, m.screen.Line())
+	m.echo, m.hooks = echoIgnored, hooksIntact
+	if m.screen.Modes().BracketedPaste {
+		m.hooks = hooksEditing
+	}
+}
+
+// identify finds the text and the author of a line that was typed, and that the shell now starts.
+func (m *marked) identify() {
+	text := m.announced
+	for at := m.sh.prompt.place; m.announced == "" && at.line < m.screen.Line(); at = (place{line: at.line + 1}) {
+		shown, onScreen := m.textFrom(at)
+		if !onScreen {
+			break
+		}
+		text += shown + "\n"
+	}
+	text = strings.TrimSpace(text)
+	if m.sh.job == nil {
+		typed := m.typed.claim(text)
+		from := fromAhead
+		if typed.fresh {
+			from = fromKeys
+		}
+		m.open(m.sh, typed.text, typed.by, from)
+	}
+	// What was typed is the better text only where the shell's own word is cut short.
+	if job := m.sh.job; text != "" && !strings.HasPrefix(job.Text, text) {
+		job.Text = shorten(text)
+	}
+}
+
+// loaded draws a command from a file in the place of the line that read it.
+func (m *marked) loaded() {
+	command, prompt := m.loading, m.sh.prompt
+	if command == nil {
+		return // somebody has brought that line back from the history
+	}
+	m.loading = nil
+	if first, onScreen := m.screen.RowOf(prompt.line); onScreen && !m.repainted {
+		text := printable(string(command[:min(len(command), maxShown)]))
+		m.draw(fmt.Sprintf("\x1b[%d;%dH\x1b[J%s\r\n", first+prompt.rows+1, prompt.column+1, strings.ReplaceAll(text, "\n", "\r\n")))
+	}
+	m.passLeftovers()
+	m.start(m.sh, m.screen.Line())
+}
+
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\n' && r != '\t' {
+			return ' '
+		}
+		return r
+	}, text)
+}
+
+func (m *marked) wantsMore() {
+	sh := m.sh
+	if sh.state == running && sh.manner.marksStart || sh.state == starting {
+		return
+	}
+	if sh.job != nil && !sh.manner.marksStart {
+		sh.job.Begun, sh.job.stage, m.echo = false, beforeOutput, echoIgnored
+		if _, taken := m.typed.takeAhead(); taken {
+			m.start(sh, m.screen.Line())
+			return
+		}
+	}
+	m.awaitRest(sh)
+}
+
+func (m *marked) done(value string, beforePrompt bool) {
+	var code *int
+	if value != "" {
+		number, err := strconv.Atoi(value)
+		if err != nil {
+			return // a prompt's definition, printed by `set`
+		}
+		code = &number
+	}
+	if m.sh.state == ready && !m.sh.manner.marksStart {
+		m.startAhead()
+	}
+	m.endOutput(m.sh, beforePrompt)
+	m.conclude(code)
+	m.setState(m.sh, drawing)
+	if m.hooks = hooksIntact; !beforePrompt {
+		m.hooks = hooksRepaired
+	}
+}
+
+// startAhead notes that an echoed shell has taken a line that was waiting for it, and so was not echoed now.
+func (m *marked) startAhead() {
+	if typed, taken := m.typed.takeAhead(); taken {
+		m.open(m.sh, typed.text, typed.by, fromAhead).blank = isBlank([]byte(typed.text))
+		m.start(m.sh, m.sh.prompt.line)
+	}
+}
+
+func (m *marked) promptDrawn(method shell.Method) {
+	sh := m.sh
+	if job := sh.job; job != nil {
+		if job.Begun {
+			m.poke()
+			return
+		}
+		if job.source == fromRun || m.screen.Line() <= sh.prompt.line {
+			return // a redraw
+		}
+		m.conclude(nil) // the line was dropped, as after a failed history expansion
+	}
+	sh.manner = manners[method]
+	if method == shell.MethodPaste && m.hooks == hooksRepaired {
+		sh.manner.marksStart = false
+	}
+	m.reachPrompt(sh)
+}
+
+func (m *marked) advance() {
+	switch sh := m.sh; {
+	case sh.state == running && sh.manner.method == shell.MethodPaste:
+		m.watchHooks()
+	case sh.state == drawing && sh.manner.method != "" && m.passed(sh.since, promptPatience):
+		m.reachPrompt(sh) // its mark is lost or late, and the mark of a start will tell
+	case sh.state == ready && !sh.manner.marksStart && m.typed.hasEntered():
+		if facts, known := m.settledFacts(); known && (!facts.IsShell || facts.Reading == platform.ReadingNo && !facts.InputPending) {
+			m.startAhead()
+		}
+	case (sh.state == submitted || sh.state == continuing) && sh.job != nil && m.isLost(sh):
+		m.emit(WriteFile{Name: shell.CommandFile}) // so that it cannot run later
+		m.withdraw()
+	}
+}
+
+// watchHooks catches a line editor that starts up with no mark before it.
+func (m *marked) watchHooks() {
+	editing := m.screen.Modes().BracketedPaste
+	switch {
+	case m.hooks == hooksPoked || strings.Contains(m.sh.job.Text, "exec"):
+	case !editing:
+		m.hooks = hooksIntact
+	case m.hooks != hooksEditing:
+		m.hooks = hooksSuspect
+		if facts, known := m.facts(m.sh.since); known && facts.IsShell {
+			m.poke()
+		} else if known {
+			m.hooks = hooksEditing
+		}
+	}
+}
+
+// poke has bash put its hooks back and report the status.
+func (m *marked) poke() {
+	if m.sh.manner.method == shell.MethodPaste && m.hooks != hooksPoked {
+		m.hooks = hooksPoked
+		m.emit(Type{Keys: []byte(shell.BashKey)})
+	}
+}
+
+func (*marked) refine(*wire.Probe) {}

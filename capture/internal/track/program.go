@@ -1,0 +1,73 @@
+package track
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/porthole-mcp/porthole/capture/internal/wire"
+	"github.com/porthole-mcp/porthole/platform"
+)
+
+// admitToProgram is the gate while a program runs. No mark tells what that does with its input: it may be an
+// inner shell, an editor, or a program that reads nothing and leaves it all to the next prompt.
+func (t *Tracker) admitToProgram(sh *session, in Input) Verdict {
+	job := sh.job
+	switch {
+	case job != nil && job.by != in.By && job.Started.After(in.Arrived):
+		return Verdict{Busy: wire.BusyRunning, Wait: true} // it was meant for the prompt, and not for this command
+	case job != nil && t.now.Sub(job.Started) < holdForEnd:
+		return settling
+	}
+	inTheWay := func(l line) bool { return !l.isSettled() && (l.by != in.By || in.Kind == Statement && !l.entered) }
+	unmarkedStart := job != nil && job.by != in.By && job.source != fromRun && !sh.manner.marksStart && mayContinue(job.Text)
+	interrupted := job != nil && job.interrupted && t.sight.behind
+	asked := in.For != 0 && in.Kind != Statement
+
+	look := t.settledFacts
+	switch {
+	case unmarkedStart || interrupted || slices.ContainsFunc(t.typed.lines, inTheWay):
+	case asked:
+		look = func() (Facts, bool) { return t.facts(in.Arrived) }
+	default:
+		return Verdict{}
+	}
+	facts, known := look()
+	busy := facts.Reading == platform.ReadingNo
+	switch {
+	case !known, facts.IsShell && busy && (unmarkedStart || interrupted):
+		return settling
+	case asked && busy && !t.screen.Modes().AltScreen:
+		return Verdict{Busy: wire.BusyAnswered, Wait: true}
+	case unmarkedStart && facts.IsShell && asksForMore(t.look().before):
+		return refusal(in, job.by, wire.Draft{Continued: true})
+	}
+	for _, l := range t.typed.lines {
+		if draft, blocks := t.standing(l, facts); blocks && inTheWay(l) {
+			return refusal(in, l.by, draft)
+		}
+	}
+	t.typed.lines = slices.DeleteFunc(t.typed.lines, inTheWay) // the program has had them
+	t.sight.behind = false
+	return Verdict{}
+}
+
+// standing says whether a line that was typed during a command is still open, by what the screen and the system show.
+func (t *Tracker) standing(l line, facts Facts) (draft wire.Draft, open bool) {
+	now, modes := t.look(), t.screen.Modes()
+	if facts.InputPending || l.via == unsent || l.via == viaEditor && facts.Reading == platform.ReadingNo {
+		return wire.Draft{Unread: l.entered}, true
+	}
+	switch {
+	case l.entered:
+		return wire.Draft{Continued: true}, asksForMore(now.before) && now.before != l.base.before
+	case l.via == viaKernel && facts.Mode.Canonical:
+		return draft, l.text != ""
+	case modes.AltScreen || modes.CursorHidden:
+		return draft, l.text != "" && strings.HasSuffix(now.before, l.text) && !now.sameText(l.base)
+	case l.echoed && l.text != "":
+		return draft, true
+	}
+	// A password is not shown, and a line from the history is not in the keys.
+	return draft, now.line == l.base.line && (l.base.before != "" && l.text != "" || !now.sameText(l.base)) ||
+		l.text != "" && strings.HasSuffix(now.before, l.text)
+}

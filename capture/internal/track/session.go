@@ -1,0 +1,149 @@
+package track
+
+import (
+	"time"
+
+	"github.com/porthole-mcp/porthole/capture/internal/shell"
+	"github.com/porthole-mcp/porthole/capture/internal/wire"
+)
+
+// state is what one shell is doing.
+type state int
+
+const (
+	unmarked   state = iota // it prints no marks, so all in it counts as a running program
+	starting                // it has not shown its first prompt
+	drawing                 // it is between a command's end and the end of its prompt
+	ready                   // it is at its prompt
+	submitted               // it has been given a line, and has not started it
+	continuing              // it waits for the rest of a line
+	running
+	closing
+)
+
+// session is one shell on the stack.
+type session struct {
+	secret  string
+	dir     string
+	dialect dialect
+	manner  manner
+
+	state  state
+	since  time.Time // of the state
+	prompt prompt    // the newest
+	job    *job      // the command that is submitted, continuing or running; a person's has none before it runs
+}
+
+// A dialect is how one family of shells tells what it does, and is given a command.
+type dialect interface {
+	// take draws some of the output, and returns how much.
+	take(output []byte) int
+	mark(kind, value string)
+	// run hands a command to an empty prompt.
+	run(command []byte, by Actor) error
+	// submit is told of a line that has been entered at the prompt, and has become the shell's job.
+	submit(entered line)
+	// interrupt is told of Ctrl-C.
+	interrupt()
+	writeFailed(reason string)
+	// advance does what waits for time to pass, or for a probe.
+	advance()
+	// refine adds to a client's probe what the system cannot say.
+	refine(probe *wire.Probe)
+}
+
+// manner is how a shell's prompt behaves, which it says with each one.
+type manner struct {
+	method     shell.Method
+	marksStart bool // of a typed line; else the echo of Enter stands in
+	edits      bool // a line editor holds the line, and not the system
+	answersAsk bool // shell.AskKey
+	resets     bool // Ctrl-C gives a fresh prompt, and does no harm
+}
+
+var manners = map[shell.Method]manner{
+	shell.MethodPaste: {method: shell.MethodPaste, marksStart: true, edits: true, resets: true},
+	shell.MethodKey:   {method: shell.MethodKey, marksStart: true, edits: true, resets: true, answersAsk: true},
+	shell.MethodChar:  {method: shell.MethodChar, marksStart: true, edits: true, resets: true},
+	shell.MethodEval:  {method: shell.MethodEval, resets: true},
+	shell.MethodType:  {method: shell.MethodType, edits: true},
+}
+
+// place is a position in the transcript.
+type place struct {
+	line  int64
+	bytes int
+}
+
+// look is the cursor's line as a person sees it.
+type look struct {
+	place
+	before, after string
+}
+
+func (l look) sameText(other look) bool { return l.before == other.before && l.after == other.after }
+
+// prompt is the screen as it was when the shell became ready.
+type prompt struct {
+	look
+	rows, column int // of the cursor, from the start of its line
+}
+
+func (t *Tracker) top() *session { return t.shells[len(t.shells)-1] }
+
+func (t *Tracker) enter(s Shell) {
+	sh := &session{secret: s.Secret, dir: s.Dir, state: starting, since: t.now}
+	sh.dialect = &marked{Tracker: t, sh: sh}
+	switch s.Dialect {
+	case "":
+		sh.state = unmarked
+	case shell.Cmd:
+		sh.dialect = &cmd{Tracker: t, sh: sh, errorlevel: new(0)}
+	}
+	t.shells, t.changed = append(t.shells, sh), true
+}
+
+// leaveAbove ends the shells inside the one at that depth, with no word on how their commands ended.
+func (t *Tracker) leaveAbove(depth int) {
+	for len(t.shells) > depth+1 {
+		t.end(t.top(), nil)
+		t.shells = t.shells[:len(t.shells)-1]
+	}
+}
+
+func (t *Tracker) setState(sh *session, s state) {
+	sh.state, sh.since, t.changed = s, t.now, true
+}
+
+func (t *Tracker) setDir(sh *session, dir string) {
+	if dir != "" && dir != sh.dir {
+		sh.dir, t.changed = dir, true
+	}
+}
+
+func (t *Tracker) look() look {
+	before, after, scrolled := t.screen.CursorLine()
+	return look{place{t.screen.Line(), scrolled + len(before)}, before, after}
+}
+
+// reachPrompt notes that the cursor is at the end of the shell's prompt.
+func (t *Tracker) reachPrompt(sh *session) {
+	row, column := t.screen.Cursor()
+	sh.prompt = prompt{look: t.look(), column: column}
+	if first, onScreen := t.screen.RowOf(sh.prompt.line); onScreen {
+		sh.prompt.rows = row - first
+	}
+	if sh.state == ready {
+		return // a redraw
+	}
+	t.setState(sh, ready)
+	if t.typed.carryOver() {
+		t.sight.behind = true
+	}
+}
+
+// textFrom returns a line from a place in it on, or nothing once its start has left the screen.
+func (t *Tracker) textFrom(from place) (text string, onScreen bool) {
+	text, onScreen = t.screen.LineText(from.line)
+	return text[min(from.bytes, len(text)):], onScreen
+}

@@ -1,0 +1,78 @@
+package track
+
+import (
+	"github.com/porthole-mcp/porthole/capture/internal/wire"
+	"github.com/porthole-mcp/porthole/platform"
+)
+
+// Status fills in what the tracker knows, as the actor with that id should see it. Phase, Current and Last
+// describe the terminal's own shell, whatever runs inside it.
+func (t *Tracker) Status(actor string, s *wire.Status) {
+	sh := t.shells[0]
+	s.Cwd, s.Last, s.Paused, s.Current = wire.PathText(sh.dir), t.commands.last, t.paused, nil
+	s.Ahead = t.typed.hasEnteredBy(actor)
+	if owed := t.commands.owed[actor]; owed != nil {
+		s.Owed = owed.Number
+	}
+	switch {
+	case sh.job != nil:
+		s.Phase, s.Current, s.TypedInto = wire.PhaseCommand, t.describe(sh.job), sh.job.typedInto
+	case sh.state == starting:
+		s.Phase = wire.PhaseStarting
+	case sh.state == unmarked || sh.state == closing:
+		s.Phase = wire.PhaseUnknown
+	default:
+		s.Phase, s.Unsettled = wire.PhasePrompt, sh.state != continuing && t.typed.hasEntered()
+	}
+}
+
+func (t *Tracker) describe(job *job) *wire.Command {
+	command := job.Command
+	if job.stage == inOutput {
+		command.Overdrawn = job.drawing.above(t.screen.Size())
+	}
+	return &command
+}
+
+// Command returns a command that runs or has lately ended, or nil.
+func (t *Tracker) Command(number int64) *wire.Command {
+	for _, sh := range t.shells {
+		if sh.job != nil && sh.job.Number == number {
+			return t.describe(sh.job)
+		}
+	}
+	if job := t.commands.find(number); job != nil {
+		return t.describe(job)
+	}
+	return nil
+}
+
+// Settle notes that an actor no longer waits for the end of its newest command, if that has come. With a
+// number other than 0, it must be that command.
+func (t *Tracker) Settle(actor string, number int64) {
+	if owed := t.commands.owed[actor]; owed != nil && !owed.Ended.IsZero() && (number == 0 || owed.Number == number) {
+		delete(t.commands.owed, actor)
+	}
+}
+
+// Draft describes the unfinished line to an actor, or returns nil.
+func (t *Tracker) Draft(to Actor, probe *wire.Probe) *wire.Draft {
+	draft := t.typed.draft()
+	if draft == nil {
+		return nil
+	}
+	facts := Facts{Reading: probe.Reading, Mode: platform.InputMode{Canonical: probe.Canonical}}
+	if _, open := t.standing(*draft, facts); !open && t.top().state != ready {
+		return nil
+	}
+	return &wire.Draft{By: draft.by.Name, Own: draft.by == to}
+}
+
+// IsBusy reports whether the terminal's own shell has a command.
+func (t *Tracker) IsBusy() bool { return t.shells[0].job != nil }
+
+// Held is how many bytes of input wait for the shell's first prompt.
+func (t *Tracker) Held() int { return t.early.size }
+
+// Refine adds to a client's probe what the system cannot say.
+func (t *Tracker) Refine(probe *wire.Probe) { t.top().dialect.refine(probe) }

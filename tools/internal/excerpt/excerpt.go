@@ -1,0 +1,214 @@
+// Package excerpt cuts text to the size of a reply, and says what it has left out.
+package excerpt
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/porthole-mcp/porthole/capture"
+)
+
+const (
+	// MarkerRoom is enough for a marker that says what was left out.
+	MarkerRoom = 120
+	// longestBlank is the longest run of blank lines that is given as it is.
+	longestBlank = 50
+	// farthest is how many lines are read from either end in search of some that are not blank.
+	farthest = 100_000
+)
+
+// Span is the lines from one number up to another, and maybe the start of that one.
+type Span struct {
+	From, To  int64
+	PartBytes int
+	Part      string // stands in for those bytes if it is set
+
+	Command *capture.Command // whose echoes are left out; may be nil
+}
+
+// piece is a line, or a run of blank lines.
+type piece struct {
+	number, lines int64
+	text          string
+}
+
+// Excerpt is the text of a span within a budget: all of it, or its head and tail around a marker.
+type Excerpt struct {
+	Text    string
+	Omitted int64 // lines
+}
+
+// ClipLine cuts the middle out of a line that is over the budget.
+func ClipLine(number int64, line []byte, budget int) string {
+	if len(line) <= budget && Cost(line) <= budget {
+		return string(line)
+	}
+	half := max(budget-MarkerRoom, 0) / 2
+	start, end := FitStart(line, half), FitEnd(line, half)
+	return fmt.Sprintf("%s[... %d characters left out: terminal_get_output since=%d offset=%d ...]%s",
+		line[:start], utf8.RuneCount(line[start:end]), number, start, line[end:])
+}
+
+func (s Span) end() int64 {
+	if s.PartBytes > 0 {
+		return s.To + 1
+	}
+	return s.To
+}
+
+// pieces reads part of the span, with each line clipped to the budget, until visit returns false.
+func (s Span) pieces(t *capture.Transcript, from, to int64, budget int, visit func(piece) bool) error {
+	var blank piece
+	more := true
+	take := func(number int64, line []byte) bool {
+		switch {
+		case s.Command.IsEcho(number):
+		case len(line) == 0 && blank.lines == 0:
+			blank = piece{number: number, lines: 1}
+		case len(line) == 0:
+			blank.lines++
+		default:
+			more = (blank.lines == 0 || visit(blank)) && visit(piece{number, 1, ClipLine(number, line, budget)})
+			blank.lines = 0
+		}
+		return more
+	}
+	stored := to
+	if s.Part != "" {
+		stored = min(to, s.To)
+	}
+	err := t.Scan(from, stored, func(number int64, line []byte) bool {
+		if number == s.To {
+			line = line[:FitBytes(line, s.PartBytes)]
+		}
+		return take(number, line)
+	})
+	if more && stored < to && from < to {
+		take(s.To, []byte(s.Part))
+	}
+	if more && blank.lines > 0 {
+		visit(blank)
+	}
+	return err
+}
+
+// FitBytes returns the length of the longest start of the line that has at most n bytes and whole characters.
+func FitBytes(line []byte, n int) int {
+	for n < len(line) && n > 0 && !utf8.RuneStart(line[n]) {
+		n--
+	}
+	return min(n, len(line))
+}
+
+// String gives a long run of blank lines as a marker, which costs less.
+func (p piece) String() string {
+	switch {
+	case p.text != "":
+		return p.text
+	case p.lines > longestBlank:
+		return fmt.Sprintf("[... %d blank lines ...]", p.lines)
+	}
+	return strings.Repeat("\n", int(p.lines)-1)
+}
+
+// allowance is what is left of a budget. Blank lines do not count as lines, or they would crowd out those that say something.
+type allowance struct {
+	bytes int
+	lines int64
+}
+
+func (a *allowance) spend(p piece) bool {
+	left := allowance{a.bytes - Cost(p.String()) - 2, a.lines}
+	if p.text != "" {
+		left.lines--
+	}
+	if left.bytes < 0 || left.lines < 0 {
+		return false
+	}
+	*a = left
+	return true
+}
+
+// head reads as much of the span's start as the allowance covers.
+func (s Span) head(t *capture.Transcript, left *allowance, lineBudget int) (pieces []piece, err error) {
+	err = s.pieces(t, s.From, min(s.end(), s.From+farthest), lineBudget, func(p piece) bool {
+		fits := left.spend(p)
+		if fits {
+			pieces = append(pieces, p)
+		}
+		return fits
+	})
+	return pieces, err
+}
+
+// tail does the same for its end, from no earlier than the given line. It looks further back while blank lines leave room.
+func (s Span) tail(t *capture.Transcript, from int64, left allowance) (pieces []piece, err error) {
+	for reach := left.lines + 1; ; reach *= 8 {
+		start, rest := max(from, s.end()-reach), left
+		pieces = pieces[:0]
+		err = s.pieces(t, start, s.end(), left.bytes/2, func(p piece) bool {
+			pieces = append(pieces, p)
+			return true
+		})
+		first := len(pieces)
+		for first > 0 && rest.spend(pieces[first-1]) {
+			first--
+		}
+		if err != nil || first > 0 || start == from || reach > farthest {
+			return pieces[first:], err
+		}
+	}
+}
+
+func join(pieces []piece) (text string, lines int64) {
+	texts := make([]string, len(pieces))
+	for i, p := range pieces {
+		texts[i], lines = p.String(), lines+p.lines
+	}
+	return strings.Join(texts, "\n"), lines
+}
+
+// Cut returns the span within the budget, with at most maxLines lines that are not blank.
+func (s Span) Cut(t *capture.Transcript, budget int, maxLines int64) (Excerpt, error) {
+	count := s.end() - s.From
+	if s.Command != nil {
+		for _, echo := range s.Command.Echoes {
+			count -= max(min(echo.To, s.end())-max(echo.From, s.From), 0)
+		}
+	}
+	if count <= 0 {
+		return Excerpt{}, nil
+	}
+	all, err := s.head(t, &allowance{budget, maxLines}, budget-2)
+	if text, lines := join(all); err != nil || lines == count {
+		return Excerpt{Text: text}, err
+	}
+	budget, maxLines = budget-MarkerRoom, maxLines-1
+	// The end of a command's output says more than its start.
+	forHead := allowance{budget * 2 / 5, maxLines * 2 / 5}
+	forTail := allowance{budget - forHead.bytes, maxLines - forHead.lines}
+	head, err := s.head(t, &forHead, forHead.bytes-2)
+	if err != nil {
+		return Excerpt{}, err
+	}
+	next := s.From
+	if len(head) > 0 {
+		next = head[len(head)-1].number + head[len(head)-1].lines
+	}
+	tail, err := s.tail(t, next, allowance{forTail.bytes + forHead.bytes, forTail.lines + forHead.lines})
+	_, shown := join(slices.Concat(head, tail))
+	if shown < count {
+		head = append(head, piece{text: omissionMarker(t, next, count-shown)})
+	}
+	text, _ := join(append(head, tail...))
+	return Excerpt{text, count - shown}, err
+}
+
+func omissionMarker(t *capture.Transcript, from, count int64) string {
+	if first := t.First(); first > from {
+		return fmt.Sprintf("[... %d lines left out, from line %d; those before line %d are no longer kept ...]", count, from, first)
+	}
+	return fmt.Sprintf("[... %d lines left out (%d to %d): terminal_get_output since=%d ...]", count, from, from+count-1, from)
+}
