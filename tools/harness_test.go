@@ -80,10 +80,12 @@ func startShell(t *testing.T, shell, rc string) *term {
 			out, _ := x.service.GetOutput(context.Background(), tools.GetOutputRequest{SessionID: x.id, Lines: new(12), MaxChars: 800})
 			t.Logf("the terminal's last lines:\n%s", out.Output)
 		}
-		_ = x.service.Close(context.Background(), tools.CloseRequest{SessionID: x.id})
+		x.close()
 	})
 	return x
 }
+
+func (x *term) close() { _ = x.service.Close(context.Background(), tools.CloseRequest{SessionID: x.id}) }
 
 func startBash(t *testing.T) *term { return startShell(t, "bash", "PS1='$ '") }
 
@@ -182,14 +184,11 @@ func (x *term) press(text string, keys ...string) tools.Screen {
 	return screen
 }
 
-// interrupt stops the running command and waits for the prompt. A shell can miss a Ctrl-C that comes
-// just as it starts a program, so it presses again, as a person would.
+// interrupt stops the running command with one Ctrl-C, and waits for its end.
 func (x *term) interrupt() {
 	x.Helper()
-	testkit.Eventually(x, "the prompt", func() bool {
-		x.send("\x03")
-		return x.wait(tools.WaitRequest{TimeoutMS: 2000}).State == tools.StateFinished
-	})
+	x.send("\x03")
+	x.state(x.wait(tools.WaitRequest{}), tools.StateFinished)
 }
 
 func (x *term) read(request tools.GetOutputRequest) tools.Output {
@@ -258,6 +257,18 @@ func (x *term) awaitPrompt() {
 		status, err := x.handle().Status(x.Context())
 		x.must(err)
 		return status.Phase == capture.PhasePrompt && status.BeforeCursor != "" && status.QuietMS > 50
+	})
+}
+
+// awaitStill waits until the terminal has had time to show what was typed.
+func (x *term) awaitStill() { x.awaitQuiet(100) }
+
+func (x *term) awaitQuiet(ms int64) {
+	x.Helper()
+	testkit.Eventually(x, "quiet", func() bool {
+		status, err := x.handle().Status(x.Context())
+		x.must(err)
+		return status.QuietMS > ms
 	})
 }
 

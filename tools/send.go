@@ -74,11 +74,7 @@ func (s *Service) SendInput(ctx context.Context, request SendInputRequest) (Sent
 	if err != nil {
 		return Sent{}, err
 	}
-	keys := typedKeys(request.Text, request.Text != "" && !hasControl(request.Text))
-	if strings.Contains(request.Text, "\t") && strings.TrimSpace(request.Text) != "" && !hasControl(request.Text) && takesPaste(ctx, t) {
-		keys = capture.Paste(strings.TrimSuffix(keys, "\r")) + "\r" // a typed tab would ask for completion
-	}
-	note, err := s.typeInto(ctx, t, keys)
+	note, err := s.typeInto(ctx, t, lineKeys(ctx, t, request.Text))
 	if request.Text == "" {
 		note = "The text was empty, so nothing was typed. terminal_send_keys can press Enter alone."
 	}
@@ -89,6 +85,15 @@ func (s *Service) SendInput(ctx context.Context, request SendInputRequest) (Sent
 		Message:   fmt.Sprintf("Command sent to terminal '%s'", t.Name),
 		Note:      note,
 	}, err
+}
+
+// lineKeys is the text and Enter, unless it is empty or has keys of its own.
+func lineKeys(ctx context.Context, t *capture.Terminal, text string) string {
+	keys := typedKeys(text, text != "" && !hasControl(text))
+	if strings.Contains(text, "\t") && strings.TrimSpace(text) != "" && !hasControl(text) && takesPaste(ctx, t) {
+		keys = capture.Paste(strings.TrimSuffix(keys, "\r")) + "\r" // a typed tab would ask for completion
+	}
+	return keys
 }
 
 func takesPaste(ctx context.Context, t *capture.Terminal) bool {

@@ -142,12 +142,12 @@ func (v *View) Resize(cols, rows int) error {
 	return viewer.Resize(capture.Size{Cols: cols, Rows: rows})
 }
 
-// Submit types text that the person wrote elsewhere, and leaves the terminal's size alone.
-func (v *View) Submit(text string) error {
+// Tap is Press for a key on the screen, such as a phone needs. It leaves the terminal's size alone.
+func (v *View) Tap(key string) error {
 	if err := v.Resize(0, 0); err != nil { // a viewer without a size imposes none
 		return err
 	}
-	return v.Press([]byte(text))
+	return v.Press([]byte(key))
 }
 
 // Interrupt presses Ctrl-C and has Stream start afresh, past any output that it has yet to draw.

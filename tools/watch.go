@@ -25,6 +25,7 @@ type Glance struct {
 	ExitCode     *int   // of the terminal's own program
 	Ports        []int
 	Waiting      string // what the command waits for: answer, secret, or program at a prompt of its own
+	Asker        int64  // the number of the command that waits, for LineRequest
 	Ask          string // an agent's open request to the person
 	Warning      string
 }
@@ -67,6 +68,9 @@ func glanceAt(s capture.Status) Glance {
 	}
 	if s.Last != nil {
 		g.LastExitCode = s.Last.ExitCode
+	}
+	if doing.Kind.Waits() && s.Current != nil {
+		g.Asker = s.Current.Number
 	}
 	switch doing.Kind {
 	case activity.Question, activity.FullScreen:

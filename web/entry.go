@@ -22,6 +22,7 @@ type entry struct {
 	ExitCode     *int   `json:"exitCode,omitempty"`
 	Ports        []int  `json:"ports,omitempty"`
 	Waiting      string `json:"waiting,omitempty"`
+	Asker        int64  `json:"asker,omitempty"`
 	Ask          string `json:"ask,omitempty"`
 	Warning      string `json:"warning,omitempty"`
 }

@@ -32,6 +32,7 @@ func (p *page) mount(router *mux.Router) {
 	router.HandleFunc(terminals+"/{id}", socketHandler(p.serveView)).Methods(http.MethodGet)
 	router.HandleFunc(terminals+"/{id}", p.kill).Methods(http.MethodDelete)
 	router.HandleFunc(terminals+"/{id}/log", p.serveLog).Methods(http.MethodGet)
+	router.HandleFunc(terminals+"/{id}/line", p.submitLine).Methods(http.MethodPost)
 	router.HandleFunc(terminals+"/{id}/window", p.openWindow).Methods(http.MethodPost)
 	router.MatcherFunc(func(r *http.Request, _ *mux.RouteMatch) bool { return isWebSocket(r) }).HandlerFunc(p.serveEvents)
 }
@@ -70,6 +71,17 @@ func (p *page) create(w http.ResponseWriter, r *http.Request) {
 		failPage(w, err)
 	} else {
 		answerPage(w, map[string]string{"id": session.SessionID})
+	}
+}
+
+func (p *page) submitLine(w http.ResponseWriter, r *http.Request) {
+	var request tools.LineRequest
+	if !readPageBody(w, r, &request) {
+		return
+	}
+	request.SessionID = mux.Vars(r)["id"]
+	if err := p.service.SubmitLine(r.Context(), request); err != nil {
+		failPage(w, err)
 	}
 }
 
@@ -118,10 +130,9 @@ func (t *trackedWriter) Write(data []byte) (int, error) {
 }
 
 func readPageBody(w http.ResponseWriter, r *http.Request, body any) bool {
-	const limit = 64 << 10
-	err := json.NewDecoder(http.MaxBytesReader(w, r.Body, limit)).Decode(body)
+	err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxBody)).Decode(body)
 	if err != nil {
-		access.Refuse(w, http.StatusBadRequest, "The body must be a small JSON object: "+err.Error())
+		access.Refuse(w, http.StatusBadRequest, "The body must be a JSON object of at most 10 MB: "+err.Error())
 	}
 	return err == nil
 }
@@ -135,6 +146,8 @@ func failPage(w http.ResponseWriter, err error) {
 	status := http.StatusBadRequest
 	if errors.Is(err, tools.ErrNotFound) {
 		status = http.StatusNotFound
+	} else if errors.Is(err, tools.ErrQuestionGone) {
+		status = http.StatusGone
 	} else if errors.Is(err, access.ErrBadTicket) {
 		status = http.StatusUnauthorized
 	}

@@ -124,7 +124,7 @@ func (v *view) listen(ctx context.Context) {
 		case message.Type == "resize":
 			_ = v.terminal.Resize(message.Cols, message.Rows)
 		case message.Type == "input":
-			_ = v.terminal.Submit(message.Text)
+			_ = v.terminal.Tap(message.Text)
 		}
 	}
 }

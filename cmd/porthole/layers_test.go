@@ -29,7 +29,7 @@ var mayImport = map[string]string{
 		"internal/args internal/settings internal/turn internal/webui",
 	"tools/internal/doctor":     "installers window capture platform internal/settings",
 	"tools/internal/excerpt":    "capture",
-	"tools/internal/follow":     "capture capture/activity platform",
+	"tools/internal/follow":     "capture capture/activity platform tools/internal/excerpt",
 	"tools/internal/keys":       "",
 	"tools/internal/legacyread": "tools/internal/spinner",
 	"tools/internal/search":     "",

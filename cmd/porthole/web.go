@@ -150,7 +150,7 @@ Clients send "Authorization: Bearer" with what "porthole token" prints.`,
 }
 
 func openREST(config settings.Settings, service *tools.Service) (*webui.Listener, http.Handler, error) {
-	handler, err := web.NewHandler(service)
+	handler, err := web.NewHandler(service.Client("rest"))
 	if err != nil {
 		return nil, nil, err
 	}

@@ -23,7 +23,6 @@ import (
 const (
 	progressInterval = time.Second
 	maxClientName    = 60
-	unnamed          = "agent"
 )
 
 const instructions = `Porthole gives you named terminals that outlive this session, in windows that the user can watch and type in.
@@ -80,28 +79,36 @@ type adapter struct {
 	debug   *log.Logger
 }
 
-// client gives each session its own place in the terminals' output.
+// client gives each session its own place in the terminals' output, and its own lines. Clients that have no
+// session share those with all of the same name.
 func (a *adapter) client(ctx context.Context) *tools.Service {
 	session := server.ClientSessionFromContext(ctx)
-	if session == nil || session.SessionID() == "" {
+	var info mcp.Implementation
+	if named, ok := session.(server.SessionWithClientInfo); ok {
+		info = named.GetClientInfo()
+	}
+	if protocol := server.RequestProtocolInfoFromContext(ctx); protocol != nil && protocol.ClientInfo != nil {
+		info = *protocol.ClientInfo
+	}
+	name := clientName(info.Name)
+	key, create := "name "+name, a.service.Client
+	if session != nil && session.SessionID() != "" {
+		key, create = session.SessionID(), a.service.Session
+	} else if info.Name == "" {
 		return a.service
 	}
-	client, known := a.clients.Load(session.SessionID())
+	client, known := a.clients.Load(key)
 	if !known {
-		client, _ = a.clients.LoadOrStore(session.SessionID(), a.service.Session(clientName(session)))
+		client, _ = a.clients.LoadOrStore(key, create(name))
 	}
 	return client.(*tools.Service)
 }
 
 // clientName is the name that a client has given itself, unless that would pass for a person's.
-func clientName(session server.ClientSession) string {
-	named, ok := session.(server.SessionWithClientInfo)
-	if !ok {
-		return unnamed
-	}
-	name := []rune(strings.Join(strings.FieldsFunc(named.GetClientInfo().Name, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }), " "))
+func clientName(given string) string {
+	name := []rune(strings.Join(strings.FieldsFunc(given, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }), " "))
 	if len(name) == 0 || strings.EqualFold(string(name), "person") {
-		return unnamed
+		return "agent"
 	}
 	return string(name[:min(len(name), maxClientName)])
 }

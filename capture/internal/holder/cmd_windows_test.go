@@ -306,6 +306,7 @@ func TestCmdNeverReportsTheCodeOfAnEditedLineTypedAhead(t *testing.T) {
 	if got := c.result(number); !strings.HasSuffix(got, " = unknown") {
 		t.Errorf("got %q", got)
 	}
+	c.result(number + 1)
 	c.expect("echo next", "next = 0")
 }
 

@@ -14,6 +14,8 @@ export interface Entry {
   exitCode?: number;
   ports?: number[];
   waiting?: "answer" | "secret" | "program";
+  /** The number of the command that waits. */
+  asker?: number;
   ask?: string;
   warning?: string;
 }

@@ -61,11 +61,15 @@ export class Screen {
     this.stream.resize((this.offered = this.room()));
   }
 
-  /** Sends input from outside the terminal's own area. Returns whether it went. */
+  /** Presses a key from outside the terminal's own area. Returns whether it went. */
   send(text: string): boolean {
-    this.xterm.scrollToBottom();
+    this.followOutput();
     this.offered = undefined;
     return warnUnless(this.stream.send(text));
+  }
+
+  followOutput(): void {
+    this.xterm.scrollToBottom();
   }
 
   arrow(letter: string): string {
