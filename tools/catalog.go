@@ -12,8 +12,6 @@ import (
 
 	"github.com/porthole-mcp/porthole/internal/args"
 	"github.com/porthole-mcp/porthole/internal/settings"
-	"github.com/porthole-mcp/porthole/internal/turn"
-	"github.com/porthole-mcp/porthole/tools/internal/excerpt"
 )
 
 // Tool is an operation as a model sees it.
@@ -109,35 +107,4 @@ func selectTools(setting string) ([]Tool, error) {
 func (s *Service) Tools() []Tool {
 	selected, _ := selectTools(s.settings.Tools) // New has checked it
 	return selected
-}
-
-// Call runs a tool on a model's arguments. An error means that the call was malformed and did
-// nothing; a tool's own failure is a Result with IsError.
-func (s *Service) Call(ctx context.Context, name string, arguments map[string]any) (Result, error) {
-	for _, tool := range catalog() {
-		if tool.Name != name {
-			continue
-		}
-		if err := turn.Of(ctx).Await(ctx, s.nameOf); err != nil {
-			return toolError(name, err), nil
-		}
-		if tool.ReadOnly {
-			turn.Of(ctx).End()
-		}
-		result, err := tool.call(ctx, s, arguments)
-		if err != nil && isCore(tool) {
-			return toolError(name, err), nil
-		}
-		result.Text = excerpt.Abbreviate(result.Text, maxReply)
-		return result, err
-	}
-	return Result{}, fmt.Errorf("there is no tool %q", name)
-}
-
-// nameOf is the name of the terminal that a reference means, or the reference if there is none yet.
-func (s *Service) nameOf(ref string) string {
-	if t, err := s.registry.Find(ref, s.scope); err == nil {
-		return t.Name
-	}
-	return ref
 }

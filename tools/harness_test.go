@@ -85,7 +85,9 @@ func startShell(t *testing.T, shell, rc string) *term {
 	return x
 }
 
-func (x *term) close() { _ = x.service.Close(context.Background(), tools.CloseRequest{SessionID: x.id}) }
+func (x *term) close() {
+	_ = x.service.Close(context.Background(), tools.CloseRequest{SessionID: x.id})
+}
 
 func startBash(t *testing.T) *term { return startShell(t, "bash", "PS1='$ '") }
 

@@ -30,6 +30,11 @@ type Settings struct {
 	Tools             string
 	CodexSandbox      string
 	Debug             bool
+	FollowNested      bool
+	ShellHistory      bool
+	SystemConPTY      bool
+	Notify            bool
+	MaxWait           time.Duration // 0 leaves it to what is known of the client
 
 	AutoStartREST   bool
 	RESTHost        string
@@ -63,6 +68,11 @@ func Load() (Settings, error) {
 		Tools:             r.text("PORTHOLE_TOOLS", "all"),
 		CodexSandbox:      r.choice("PORTHOLE_CODEX_SANDBOX", "workspace-write", "read-only", "danger-full-access"),
 		Debug:             r.flag("MCP_DEBUG", false),
+		FollowNested:      r.flag("PORTHOLE_NESTED", true),
+		ShellHistory:      r.flag("PORTHOLE_SHELL_HISTORY", false),
+		SystemConPTY:      r.choice("PORTHOLE_CONPTY", "bundled", "system") == "system",
+		Notify:            r.flag("PORTHOLE_NOTIFY", true),
+		MaxWait:           r.milliseconds("PORTHOLE_MAX_WAIT_MS", 0),
 
 		AutoStartREST:   r.flag("AUTO_START_REST_SERVER", false),
 		RESTHost:        r.text("REST_HOST", "localhost"),

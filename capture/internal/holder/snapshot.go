@@ -3,7 +3,6 @@ package holder
 import (
 	"bytes"
 	"strings"
-	"unicode"
 
 	"github.com/porthole-mcp/porthole/capture/internal/history"
 	"github.com/porthole-mcp/porthole/capture/internal/vt"
@@ -68,40 +67,4 @@ func (h *holder) appendScreen(dst []byte, v *viewer, row int) []byte {
 	}
 	dst = append(dst, strings.Repeat("\n", max(rows-1-row, 0))+"\x1b[H"...)
 	return h.term.AppendSnapshot(dst)
-}
-
-func (h *holder) appendTitle(dst []byte) []byte {
-	title := h.record.Name
-	if h.ask != "" {
-		title += " — needs you: " + h.ask
-	} else if h.viewers.title != "" {
-		title += " — " + h.viewers.title
-	}
-	return append(dst, "\x1b]2;"+printable(title)+"\a"...)
-}
-
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return ' '
-		}
-		return r
-	}, text)
-}
-
-func (h *holder) showTitle() {
-	if title := h.term.Title(); title != h.viewers.title {
-		h.viewers.title = title
-		h.show(h.appendTitle(nil))
-	}
-}
-
-func (h *holder) setAsk(message string) {
-	h.ask = clip(message)
-	title := h.appendTitle(nil)
-	if message != "" {
-		title = append(title, '\a')
-	}
-	h.show(title)
-	h.event()
 }

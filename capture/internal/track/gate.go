@@ -176,7 +176,7 @@ func (t *Tracker) admitAtPrompt(sh *session, in Input) Verdict {
 	case in.Overdue:
 		return refusal(in, draft.by, wire.Draft{})
 	default:
-		t.interrupt() // of an empty line, which costs nobody anything
+		t.interrupt(in.By) // of an empty line, which costs nobody anything
 		return settling
 	}
 	return Verdict{}
@@ -221,7 +221,7 @@ func (t *Tracker) accept(in Input) Verdict {
 			return Verdict{Err: err}
 		}
 	case in.isInterrupt():
-		t.interrupt()
+		t.interrupt(in.By)
 	default:
 		t.typeStrokes(sh, in)
 	}
@@ -231,9 +231,9 @@ func (t *Tracker) accept(in Input) Verdict {
 	return Verdict{}
 }
 
-func (t *Tracker) interrupt() {
+func (t *Tracker) interrupt(by Actor) {
 	t.early = earlyInput{}
-	t.press(Input{By: t.typed.lastTypist}, keyCancel, nil)
+	t.press(Input{By: by}, keyCancel, nil)
 	t.emit(Interrupt{})
 }
 

@@ -153,7 +153,7 @@ func (t *Tracker) press(in Input, k key, keys []byte) {
 		sh.job.typedInto = true
 	}
 	if k == keyCancel {
-		t.cancel()
+		t.cancel(in.By)
 		return
 	}
 	if l == nil {
@@ -208,12 +208,14 @@ func (t *Tracker) submitEntered() {
 }
 
 // cancel notes Ctrl-C, which ends every unfinished line.
-func (t *Tracker) cancel() {
+func (t *Tracker) cancel(by Actor) {
 	sh := t.top()
 	t.typed.clear()
 	t.sight.behind = true
 	if sh.job != nil {
-		sh.job.interrupted = true
+		if sh.job.interrupted = true; by != sh.job.by {
+			sh.job.InterruptedBy, t.changed = by.Name, true
+		}
 	}
 	sh.dialect.interrupt()
 }

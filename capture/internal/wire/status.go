@@ -48,6 +48,8 @@ type Record struct {
 	Size         Size      `json:"size"`
 	Current      *Command  `json:"current,omitempty"` // the command that runs now
 	Last         *Command  `json:"last,omitempty"`    // the last one that ended
+	// Host is set by the client inside ssh or a container. Cwd is then a directory there.
+	Host string `json:"-"`
 }
 
 // Command is one command line that the shell took.
@@ -58,6 +60,10 @@ type Command struct {
 	Started  time.Time `json:"started"`
 	Ended    time.Time `json:"ended,omitzero"`
 	ExitCode *int      `json:"exit_code,omitempty"`
+	// InterruptedBy is who pressed Ctrl-C while it ran, if that was not its own author.
+	InterruptedBy string `json:"interrupted_by,omitempty"`
+	// Host is the machine or container that it ran on, if that is not the terminal's own.
+	Host string `json:"host,omitempty"`
 	// Begun is false while the shell has the line and has not started to run it.
 	Begun bool `json:"begun"`
 	// TypedAhead is true if the line was sent before the command before it had ended.
