@@ -62,8 +62,15 @@ type client struct {
 
 func serve(t *testing.T, env ...string) *client {
 	t.Helper()
-	c := &client{T: t, home: t.TempDir()}
+	return serveAt(t, newHome(t), env...)
+}
+
+// serveAt starts a server in the home folder, as editors do.
+func serveAt(t *testing.T, home string, env ...string) *client {
+	t.Helper()
+	c := &client{T: t, home: home}
 	cmd := exec.Command(os.Args[0], serveFlag)
+	cmd.Dir = home
 	cmd.Env = append([]string{"PATH=" + os.Getenv("PATH"), "HOME=" + c.home, "PORTHOLE_TERMINAL=none", "PORTHOLE_SHELL=" + testkit.Program(t, "bash")}, env...)
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
@@ -131,7 +138,7 @@ func (c *client) await(what string, count int, matches func(message) bool) []mes
 
 func (c *client) result(id int) string {
 	c.Helper()
-	reply := c.await("a reply", 1, func(m message) bool { return m.ID == id })[0]
+	reply := c.await("a reply", 1, func(m message) bool { return m.ID == id && m.Method == "" })[0]
 	if reply.Error != nil {
 		c.Fatalf("request %d got the error %d", id, reply.Error.Code)
 	}
@@ -152,20 +159,57 @@ func (c *client) expect(id int, parts ...string) {
 	}
 }
 
-// withTerminal shakes hands and creates the terminal "t".
-func (c *client) withTerminal() *client {
-	c.result(c.request("initialize", object{"protocolVersion": "2025-11-25", "capabilities": object{}, "clientInfo": object{"name": "test", "version": "1"}}))
+// call returns a tool's structured result.
+func (c *client) call(tool string, arguments object) object {
+	c.Helper()
+	return c.structure(c.begin(tool, arguments))
+}
+
+func (c *client) structure(id int) object {
+	c.Helper()
+	var result struct{ StructuredContent object }
+	if text := c.result(id); json.Unmarshal([]byte(text), &result) != nil || result.StructuredContent == nil {
+		c.Fatalf("no structure in %.2000s", text)
+	}
+	return result.StructuredContent
+}
+
+func (c *client) initialize(name string, capabilities object) *client {
+	c.result(c.request("initialize", object{"protocolVersion": "2025-11-25", "capabilities": capabilities, "clientInfo": object{"name": name, "version": "1"}}))
 	c.write(object{"method": "notifications/initialized"})
+	return c
+}
+
+// withTerminal shakes hands and creates the terminal "t".
+func (c *client) withTerminal() *client { return c.initialize("test", object{}).createTerminal() }
+
+func (c *client) createTerminal() *client {
 	c.expect(c.begin("terminal_create_or_get", object{"name": "t", "working_dir": c.home}), `"created":true`)
-	c.Cleanup(func() {
-		if service, err := tools.New(tools.Options{Home: filepath.Join(c.home, ".porthole"), AllProjects: true}); err == nil {
-			err = service.Close(context.Background(), tools.CloseRequest{SessionID: "t"})
-			if err != nil {
-				c.Error(err)
+	return c
+}
+
+// library reaches the terminals of the servers that have this home.
+func library(t *testing.T, home string) *tools.Service {
+	service, err := tools.New(tools.Options{Home: filepath.Join(home, ".porthole"), AllProjects: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return service
+}
+
+// newHome returns a user's home folder, whose terminals are closed when the test ends.
+func newHome(t *testing.T) string {
+	home, _ := filepath.EvalSymlinks(t.TempDir())
+	t.Cleanup(func() {
+		service := library(t, home)
+		listing, _ := service.List(context.Background(), tools.ListRequest{All: true})
+		for _, terminal := range listing.Terminals {
+			if err := service.Close(context.Background(), tools.CloseRequest{SessionID: terminal.SessionID}); err != nil {
+				t.Error(err)
 			}
 		}
 	})
-	return c
+	return home
 }
 
 func (c *client) startSleep() {
