@@ -31,6 +31,7 @@ type Result struct {
 	Text       string
 	Structured any
 	IsError    bool
+	Image      string // the bytes of a PNG that goes with the text, if any
 }
 
 // Schema returns the JSON Schema of the tool's arguments.

@@ -3,6 +3,7 @@ package mcpserver
 
 import (
 	"context"
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"log"
@@ -125,11 +126,11 @@ func (a *adapter) call(ctx context.Context, request mcp.CallToolRequest) (*mcp.C
 	if err != nil {
 		return nil, invalidParams(err)
 	}
-	return &mcp.CallToolResult{
-		Content:           []mcp.Content{mcp.NewTextContent(result.Text)},
-		StructuredContent: result.Structured,
-		IsError:           result.IsError,
-	}, nil
+	content := []mcp.Content{mcp.NewTextContent(result.Text)}
+	if len(result.Image) > 0 {
+		content = append(content, mcp.NewImageContent(base64.StdEncoding.EncodeToString([]byte(result.Image)), "image/png"))
+	}
+	return &mcp.CallToolResult{Content: content, StructuredContent: result.Structured, IsError: result.IsError}, nil
 }
 
 // paramsError is a malformed call, which JSON-RPC has a code for.
