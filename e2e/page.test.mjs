@@ -169,6 +169,37 @@ test("the list tells what each terminal does, and which needs the person", async
   await heading(page, "This terminal is gone");
 });
 
+test("a password whose question has timed out is dropped, and the person is told", async (t) => {
+  const { agent, box, page, create, send } = await scene(t);
+  const id = await create("login");
+  await send(id, "read -t 4 -s -p 'Password: ' p");
+  await page.locator("#line[type=password]").fill("hunter2");
+  await item(page, "login").getByText("Idle").waitFor();
+  assert.equal(await page.locator("#line").getAttribute("type"), "password");
+  await button(page, "Send").click();
+  await page.getByText("no longer asks for a password").waitFor();
+  await shoot(page, "password-dropped");
+  assert.deepEqual(await page.locator("#line").evaluate(({ type, value }) => [type, value]), ["text", ""]);
+  await agent.call("terminal_run", { session_id: id, command: "true" });
+  assert.doesNotMatch((await box.porthole("logs", id)).stdout + (await box.porthole("history", id)).stdout, /hunter2/);
+});
+
+test("a line is not glued to one that an agent left unfinished", async (t) => {
+  const { agent, box, page, create } = await scene(t);
+  const id = await create("shared");
+  await agent.call("terminal_send_keys", { session_id: id, text: "echo a" });
+  await shows(page, "$ echo a");
+  await page.locator("#line").fill("pwd");
+  await button(page, "Send").click();
+  await page.getByText(/porthole-e2e.* has begun a line/).waitFor();
+  await shoot(page, "line-taken");
+  assert.equal(await page.locator("#line").inputValue(), "pwd");
+  await agent.call("terminal_send_keys", { session_id: id, keys: ["Enter"] });
+  await shows(page, "a");
+  await button(page, "Send").click();
+  await shows(page, box.dir);
+});
+
 test("every action works by keyboard alone", async (t) => {
   const { agent, box, page } = await scene(t);
   const { keyboard } = page;
