@@ -140,7 +140,7 @@ func TestTextFollowsALineThatIsFinishedInTime(t *testing.T) {
 		if o := <-done; o.State != tools.StateBusy {
 			x.finished(o, "first", 0)
 		}
-		x.awaitFile("first", "")
+		x.awaitPrompt()
 		x.expect("ls first", "first", 0)
 	})
 }
@@ -286,10 +286,24 @@ func TestAKeyThatWaitsForAnotherSpoilsNoCommand(t *testing.T) {
 			x.press("", "Escape")
 			x.send("echo sent")
 			x.finished(x.wait(tools.WaitRequest{}), "sent", 0)
+			x.awaitPrompt()
 			x.person()("\x1b")
 			x.expect("echo ok", "ok", 0)
 		})
 	}
+}
+
+func TestALineThatCtrlCDoesNotClear(t *testing.T) {
+	t.Parallel()
+	x := startShell(t, "bash", "trap '' INT")
+	x.expect("true", "", 0)
+	person := x.person()
+	person("rm x ")
+	x.awaitText("rm x")
+	person("\x03")
+	x.state(x.run("touch glued"), tools.StateBusy)
+	person("\x15")
+	x.expect("ls", "", 0)
 }
 
 func TestAWaitReportsItsOwnCommand(t *testing.T) {

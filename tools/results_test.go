@@ -82,9 +82,10 @@ func TestOutputAboveTheCommandsFirstRow(t *testing.T) {
 func TestAShellWhoseOutputGoesToAFile(t *testing.T) {
 	inShells(t, posixShells, func(x *term, shell string) {
 		content := func(name string) string {
-			text, _ := os.ReadFile(filepath.Join(x.home, name))
-			x.lacks(string(text), "\x1b", "133;", "__ph")
-			return string(text)
+			data, _ := os.ReadFile(filepath.Join(x.home, name))
+			text := strings.NewReplacer("\x1b[?1h\x1b=", "", "\x1b[?1l\x1b>", "").Replace(string(data)) // from Debian's own zshrc
+			x.lacks(text, "\x1b", "133;", "__ph")
+			return text
 		}
 		x.expect("exec 7>&1 8>&2 2>err.log", "", 0)
 		x.expect("echo out; echo err >&2; (exit 3)", "out", 3)

@@ -72,8 +72,9 @@ func (h *holder) completeProbe(probe *wire.Probe) {
 		return
 	}
 	cursor, _ := h.term.Cursor()
+	first, _ := h.term.RowOf(h.tracker.OutputStart())
 	var texts []string
-	for _, row := range slices.Backward(h.term.Rows()[:cursor]) {
+	for _, row := range slices.Backward(h.term.Rows()[min(max(first, 0), cursor):cursor]) {
 		if row.Text != "" && len(texts) < rowsAbove {
 			texts = append(texts, row.Text)
 			probe.Highlighted = probe.Highlighted || row.Highlighted

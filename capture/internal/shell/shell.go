@@ -27,6 +27,7 @@ type Method string
 // The methods.
 const (
 	MethodPaste Method = "paste" // as a bracketed paste, or like MethodEval if it has several lines
+	MethodFile  Method = "file"  // always like MethodEval, though the shell has a line editor and marks each start
 	MethodKey   Method = "key"   // LoadKey makes its line editor load CommandFile
 	MethodChar  Method = "char"  // the same with LoadChar, as .NET takes a key's sequence for a cursor report
 	MethodEval  Method = "eval"  // EvalLine makes it run CommandFile; a line that is typed has no mark for its start

@@ -1,6 +1,7 @@
 package track
 
 import (
+	"bytes"
 	"slices"
 	"time"
 
@@ -13,6 +14,8 @@ import (
 const (
 	holdForStart = 500 * time.Millisecond
 	holdForEnd   = 25 * time.Millisecond
+	// holdForOthers lets somebody else's line show itself to be quick, or incomplete.
+	holdForOthers = 250 * time.Millisecond
 	// Ctrl-C lets earlier input be read, so that only stuck input is overtaken. It also lets the shell get past
 	// starting a program, during which the signal can miss both.
 	interruptPatience = 150 * time.Millisecond
@@ -45,6 +48,10 @@ type Input struct {
 
 func (in Input) isInterrupt() bool {
 	return in.Kind != Run && len(in.Strokes) == 1 && IsInterrupt(in.Strokes[0])
+}
+
+func (in Input) endsInEscape() bool {
+	return bytes.HasSuffix(in.Strokes[len(in.Strokes)-1], []byte{escape})
 }
 
 // Verdict is the gate's answer. Input was typed if neither Busy nor Err is set.
@@ -101,7 +108,7 @@ func (t *Tracker) admit(in Input) Verdict {
 		}
 	}
 	if in.Kind == Run {
-		return Verdict{Busy: wire.BusyRunning}
+		return Verdict{Busy: wire.BusyRunning, Wait: sh.job != nil && sh.job.by != in.By && t.now.Sub(sh.job.Started) < holdForOthers}
 	}
 	return t.admitToProgram(sh, in)
 }
@@ -158,6 +165,8 @@ func (t *Tracker) admitAtPrompt(sh *session, in Input) Verdict {
 		return settling
 	case draft == nil && sh.manner.edits && in.Mode.Canonical && t.now.Sub(sh.since) < promptPatience:
 		return settling // the line editor has yet to take the terminal
+	case draft == nil && in.endsInEscape() && !t.caughtUp():
+		return settling // it would be read as one with the answer to a query of the prompt's
 	case draft == nil, goesOn && (in.Kind == Keys || draft.editing != modal):
 		return Verdict{}
 	case draft.fresh && draft.editing == plain:

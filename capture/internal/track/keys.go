@@ -144,6 +144,9 @@ func (t *Tracker) note(in Input, keys []byte) {
 
 func (t *Tracker) press(in Input, k key, keys []byte) {
 	sh, l := t.top(), t.typed.draft()
+	if k == keyNone && in.Mode.Canonical {
+		k = keyEdit // the system's line mode keeps it as text
+	}
 	if k == keyNone || k == keyEOF && l == nil {
 		return
 	}
@@ -216,6 +219,9 @@ func (t *Tracker) cancel(by Actor) {
 		if sh.job.interrupted = true; by != sh.job.by {
 			sh.job.InterruptedBy, t.changed = by.Name, true
 		}
+	}
+	if sh.manner.defers && (sh.state == ready || sh.state == continuing) {
+		sh.unanswered++
 	}
 	sh.dialect.interrupt()
 }

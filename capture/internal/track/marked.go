@@ -105,7 +105,7 @@ func (m *marked) run(command []byte, by Actor) error {
 	case method == shell.MethodChar:
 		m.emit(WriteFile{shell.CommandFile, command, []byte(shell.LoadChar)})
 	// bash takes the lines of a paste for commands of their own, and goes on to the next after Ctrl-C.
-	case method == shell.MethodEval || len(command) > maxPaste || bytes.IndexByte(command, '\n') >= 0:
+	case method != shell.MethodPaste || len(command) > maxPaste || bytes.IndexByte(command, '\n') >= 0:
 		m.loading = command
 		m.emit(WriteFile{shell.CommandFile, command, []byte(shell.EvalLine + "\r")})
 	default:
@@ -330,4 +330,9 @@ func (m *marked) poke() {
 	}
 }
 
-func (*marked) refine(*wire.Probe) {}
+// refine keeps a shell that has shown no sign of a command from seeming to want the rest of it.
+func (m *marked) refine(probe *wire.Probe) {
+	if m.sh.state == submitted && m.showsNoSign(m.sh) {
+		probe.Reading = platform.ReadingNo
+	}
+}

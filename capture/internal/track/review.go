@@ -10,9 +10,11 @@ import (
 func (t *Tracker) review() {
 	sh := t.top()
 	switch {
-	case sh.state == submitted && sh.manner.marksStart && t.caughtUp():
+	case sh.state == submitted && sh.manner.marksStart && !t.showsNoSign(sh) && t.caughtUp():
 		t.awaitRest(sh)
 	case !t.sight.behind || sh.state != ready && sh.state != continuing || !t.caughtUp():
+	case sh.unanswered > 0 && len(t.typed.lines) == 0:
+		t.cancelAgain(sh)
 	case sh.state == continuing:
 		t.sight.behind = false
 		if sh.job == nil && len(t.typed.lines) == 0 {
@@ -21,6 +23,20 @@ func (t *Tracker) review() {
 	default:
 		t.reviewPrompt(sh)
 	}
+}
+
+// cancelAgain is for a Ctrl-C that has brought no new prompt. bash puts off one that comes in the middle of a
+// key sequence, and would spring it on the next command; under trap ” INT it ignores them all.
+func (t *Tracker) cancelAgain(sh *session) {
+	const tries = 3
+	if sh.unanswered < tries {
+		t.interrupt(t.typed.lastTypist)
+		return
+	}
+	if sh.unanswered = 0; sh.state == ready && !t.look().sameText(sh.prompt.look) {
+		t.typed.noteUnknownDraft()
+	}
+	t.sight.behind, t.changed = false, true
 }
 
 func (t *Tracker) reviewPrompt(sh *session) {
@@ -64,7 +80,7 @@ func (t *Tracker) editorIsEmpty(sh *session) (empty, known bool) {
 	switch {
 	case !sh.manner.edits:
 		// The system holds the line, and may have echoed it long before this prompt.
-		return last.entered || last.text == "" || last.via == viaProgram || last.fresh && unchanged, true
+		return last.entered || last.text == "" || (last.via == viaProgram || last.fresh) && unchanged, true
 	case !sh.manner.answersAsk:
 		return unchanged, true
 	case unchanged && base.before != "": // fish is ready before it draws its prompt
@@ -84,10 +100,11 @@ func (t *Tracker) leavesDoubt(sh *session, draft *line) bool {
 
 // isLost reports whether a job's keys have come to nothing: the shell idles, with no word and no sign of it.
 func (t *Tracker) isLost(sh *session) bool {
-	if !sh.job.interrupted && (sh.job.source != fromRun || t.look() != sh.prompt.look) {
-		return false
-	}
-	return t.passed(t.sight.disturbed, promptPatience) && t.caughtUp()
+	return (sh.job.interrupted || t.showsNoSign(sh)) && t.passed(t.sight.disturbed, promptPatience) && t.caughtUp()
+}
+
+func (t *Tracker) showsNoSign(sh *session) bool {
+	return sh.job.source == fromRun && t.look() == sh.prompt.look
 }
 
 // noteEcho looks for a draft in a program's output, which shows that the program edits lines.

@@ -32,6 +32,8 @@ type session struct {
 	since  time.Time // of the state
 	prompt prompt    // the newest
 	job    *job      // the command that is submitted, continuing or running; a person's has none before it runs
+
+	unanswered int // Ctrl-Cs at its prompt since it last drew one
 }
 
 // A dialect is how one family of shells tells what it does, and is given a command.
@@ -59,10 +61,12 @@ type manner struct {
 	edits      bool // a line editor holds the line, and not the system
 	answersAsk bool // shell.AskKey
 	resets     bool // Ctrl-C gives a fresh prompt, and does no harm
+	defers     bool // but it may put that off
 }
 
 var manners = map[shell.Method]manner{
-	shell.MethodPaste: {method: shell.MethodPaste, marksStart: true, edits: true, resets: true},
+	shell.MethodPaste: {method: shell.MethodPaste, marksStart: true, edits: true, resets: true, defers: true},
+	shell.MethodFile:  {method: shell.MethodFile, marksStart: true, edits: true, resets: true, defers: true},
 	shell.MethodKey:   {method: shell.MethodKey, marksStart: true, edits: true, resets: true, answersAsk: true},
 	shell.MethodChar:  {method: shell.MethodChar, marksStart: true, edits: true, resets: true},
 	shell.MethodEval:  {method: shell.MethodEval, resets: true},
@@ -112,7 +116,7 @@ func (t *Tracker) leaveAbove(depth int) {
 }
 
 func (t *Tracker) setState(sh *session, s state) {
-	sh.state, sh.since, t.changed = s, t.now, true
+	sh.state, sh.since, sh.unanswered, t.changed = s, t.now, 0, true
 }
 
 func (t *Tracker) setDir(sh *session, dir string) {

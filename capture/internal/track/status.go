@@ -71,6 +71,14 @@ func (t *Tracker) Draft(to Actor, probe *wire.Probe) *wire.Draft {
 // IsBusy reports whether the terminal's own shell has a command.
 func (t *Tracker) IsBusy() bool { return t.shells[0].job != nil }
 
+// OutputStart is the first line of the running command's output, or 0.
+func (t *Tracker) OutputStart() int64 {
+	if job := t.top().job; job != nil {
+		return job.FirstLine
+	}
+	return 0
+}
+
 // Held is how many bytes of input wait for the shell's first prompt.
 func (t *Tracker) Held() int { return t.early.size }
 

@@ -22,8 +22,8 @@ __porthole_start=$'\e]133;C;'$__porthole_mark$'\e\\'
 __porthole_more=$'\e]133;M;'$__porthole_mark$'\a'
 # "&& :" keeps $? for the user's hooks without tripping set -e; the redirection hides us from set -x.
 __porthole_first='{ __porthole_before && :; } 2>/dev/null'
-__porthole_last='{ __porthole_after && :; } 3>&2 2>/dev/null'
-__porthole_status= __porthole_expand= __porthole_ready= __porthole_editor= __porthole_prompts=()
+__porthole_last='{ __porthole_after; } 3>&2 2>/dev/null || builtin eval "$__porthole_borrow"'
+__porthole_status= __porthole_expand= __porthole_ready= __porthole_borrowed=
 
 __porthole_before() {
   __porthole_status=$?
@@ -36,8 +36,9 @@ __porthole_after() {
   # Each element of an array gets the command's status; in a string only the first does.
   ((__porthole_version >= 501)) || status=${__porthole_status:-$status}
   __porthole_done D "$status"
-  if [[ -t 3 ]]; then __porthole_wrap_prompts; else __porthole_divert_prompts; fi
-  return "$status"
+  [[ -t 3 ]] || __porthole_borrowed=1
+  __porthole_wrap_prompts
+  [[ -t 3 ]]
 }
 
 __porthole_done() {
@@ -65,9 +66,9 @@ __porthole_hook() {
 
 # Never from a key binding: while it reads a line, bash points at the prompts' old values.
 __porthole_wrap_prompts() {
-  ((${#__porthole_prompts[@]} == 0)) || __porthole_restore_prompts
   local method=eval
   ((__porthole_version < 404)) || [[ ! -o emacs && ! -o vi ]] || method=paste
+  [[ $method == eval || -z $__porthole_borrowed ]] || method=file # a subshell would not spring the trap
   __porthole_ready=$'\e]133;B;'$__porthole_mark';'$method$'\a'
 
   # By name where possible, so that an exported prompt carries no secret into other shells.
@@ -81,27 +82,11 @@ __porthole_wrap_prompts() {
   [[ $prompt == *"$start" ]] || PS0=${prompt//"$start"/}$start
 }
 
-# bash writes its prompts and its line editor's echo to standard error. While that is not the terminal,
-# we print the prompt there ourselves and the terminal echoes, so that none of it lands in the user's file.
-__porthole_divert_prompts() {
-  if ((${#__porthole_prompts[@]} == 0)); then
-    __porthole_prompts=("${PS0-}" '' "${PS2-}")
-    [[ ! -o emacs ]] || __porthole_editor=emacs
-    [[ ! -o vi ]] || __porthole_editor=vi
-  fi
-  __porthole_prompts[1]=${PS1:-${__porthole_prompts[1]}}
-  PS0= PS1= PS2= __porthole_ready=
-  set +o emacs +o vi
-  local prompt='$ '
-  ((__porthole_version < 404)) || builtin eval 'prompt=${__porthole_prompts[1]@P}'
-  builtin printf '%s\e]133;B;%s;eval\a' "${prompt//[$'\1\2']/}" "$__porthole_mark" >/dev/tty
-}
-
-__porthole_restore_prompts() {
-  PS0=${__porthole_prompts[0]} PS1=${PS1:-${__porthole_prompts[1]}} PS2=${__porthole_prompts[2]}
-  [[ -z $__porthole_editor ]] || set -o "$__porthole_editor"
-  __porthole_prompts=() __porthole_editor=
-}
+# bash writes its prompts and its line editor's echo to standard error. If the user has sent that to a file, we
+# borrow it while bash reads a line, and a trap gives it back. Only the top level can do either.
+__porthole_borrow='__porthole_trap=$(builtin trap -p DEBUG); exec 252>&2 2>/dev/tty; builtin trap -- "$__porthole_give_back" DEBUG'
+__porthole_give_back='[[ ${READLINE_LINE+set}${COMP_LINE+set} || $BASH_COMMAND == __porthole_* || $BASH_COMMAND == : ]] ||
+  { exec 2>&252 252>&-; __porthole_borrowed=; builtin trap - DEBUG; builtin eval "$__porthole_trap"; }'
 
 __porthole_key() {
   local status=$?

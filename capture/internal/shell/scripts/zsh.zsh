@@ -49,7 +49,7 @@ __porthole_prepare() {
     return 0
   fi
   zmodload zsh/zle
-  autoload -Uz add-zle-hook-widget
+  emulate zsh -c 'autoload -Uz add-zle-hook-widget' # or its hook fails under the options of ksh
   add-zle-hook-widget line-init __porthole_line_init
   # Ours goes first: a transient prompt's hook returns only once the line is finished.
   local -a hooks
