@@ -358,8 +358,12 @@ func TestCmdLeavesAPersonsLineAlone(t *testing.T) {
 		t.Fatalf("a run got %v", err)
 	}
 	_, _ = viewer.Write([]byte("\r"))
-	if got, last := c.result(2), c.status().Last; got != "foo = unknown" || last.Text != "echo foo" || last.By != wire.ByPerson {
+	if got, last := c.result(2), c.status().Last; got != "foo = 0" || last.Text != "echo foo" || last.By != wire.ByPerson {
 		t.Errorf("got %q from %+v", got, last)
+	}
+	_, _ = viewer.Write([]byte("cmd /c exit 5\r"))
+	if got := c.result(3); got != " = 5" {
+		t.Errorf("a failure gave %q", got)
 	}
 	c.expect("echo mine", "mine = 0")
 }

@@ -1,6 +1,7 @@
 package track
 
 import (
+	"bytes"
 	"math"
 	"slices"
 	"strconv"
@@ -23,18 +24,20 @@ const (
 
 // cmd is the dialect of cmd.exe, which has no hooks. It takes a run a step at each prompt: reset an
 // errorlevel that is left over, since commands such as echo keep it; type each statement; have the
-// errorlevel reported.
+// errorlevel reported. A line that was typed gets only the last of those.
 type cmd struct {
 	*Tracker
 	sh     *session
 	prompt cmdPrompt
+	shape  promptShape
 
 	step      cmdStep
 	statement shell.CmdStatement
 	remaining []shell.CmdStatement
 
-	errorlevel *int // nil since a line that was not a run's
+	errorlevel *int // nil since a command whose errorlevel was not reported
 	echo       *cmdEcho
+	hookIsLast bool // in the console's history, where Up would find it
 }
 
 // cmdEcho is an entered line whose echo is not over. A line feed does not show its end: a console may
@@ -64,7 +67,7 @@ func (c *cmd) run(command []byte, by Actor) error {
 // nextStep goes on with the job at a prompt.
 func (c *cmd) nextStep() {
 	switch {
-	case c.sh.job.source != fromRun || c.step == stepLost || c.step == stepReport: // the last: the hook said nothing
+	case c.sh.job.source != fromRun && c.sh.job.Text == "", c.step == stepLost || c.step == stepReport: // the last: the hook said nothing
 		c.conclude(nil)
 	case len(c.remaining) > 0:
 		c.step, c.statement, c.remaining = stepStatement, c.remaining[0], c.remaining[1:]
@@ -82,7 +85,7 @@ func (c *cmd) typeHook(step cmdStep) {
 	cols, _ := c.screen.Size()
 	wrapped := max(len([]rune(c.look().before))-1, 0)/cols + (column+len(shell.CmdHookLine))/cols
 	hook := shell.CmdHook{Report: step == stepReport, Rows: int(c.prompt.height) + wrapped + 1}
-	c.step = step
+	c.step, c.hookIsLast = step, true
 	c.emit(WriteFile{shell.CmdHookFile, hook.Script(c.sh.secret), []byte(shell.CmdHookLine + "\r")})
 }
 
@@ -129,13 +132,24 @@ func (c *cmd) conclude(code *int) {
 	c.step, c.statement, c.remaining, c.echo, c.errorlevel = stepNone, shell.CmdStatement{}, nil, nil, nil
 }
 
-// submit starts a command that no run sent, and whose exit code stays unknown.
+// submit starts a command that no run sent. Its errorlevel is not reset, as a person may want to look at it.
 func (c *cmd) submit(entered line) {
+	c.step, c.hookIsLast = stepStatement, false
 	text := entered.text
 	if entered.editing != plain || visibleASCII(text) != strings.ReplaceAll(text, " ", "") {
 		text = ""
 	}
 	c.awaitEcho(text)
+}
+
+// passHook doubles the first Up at a prompt, so that it brings back the last command and not our hook's line.
+func (c *cmd) passHook(keys []byte) []byte {
+	const up = "\x1b[A"
+	if !c.hookIsLast || c.step == stepReset || c.step == stepStatement || !bytes.HasPrefix(keys, []byte(up)) {
+		return keys
+	}
+	c.hookIsLast = false
+	return append([]byte(up), keys...)
 }
 
 func (c *cmd) interrupt() {
