@@ -194,6 +194,8 @@ func (r *Registry) start(ctx context.Context, o Options) (Created, error) {
 		HistoryBytes:      r.settings.HistoryBytes,
 		MemoryLines:       r.settings.MaxBufferLines,
 		KillOnWindowClose: r.settings.KillOnWindowClose,
+		FollowNested:      r.settings.FollowNested,
+		ShellHistory:      r.settings.ShellHistory,
 	}
 	if len(o.Program) == 0 {
 		spec.Record.Dialect, spec.Secret = shell.Integrate(&command, spec.Dir)

@@ -130,14 +130,18 @@ func (t *Terminal) Ask(ctx context.Context, message string) (wire.Status, error)
 
 // Close ends the terminal's whole process tree, starting with the signal, and waits until it is gone.
 // A terminal that had exited or was lost leaves the lists; one that was closed gives an *EndedError.
+// While a person has paused it, a client's handle (see As) gets a *RefusedError.
 func (t *Terminal) Close(ctx context.Context, signal string) error {
 	signal, err := platform.ParseSignal(signal)
 	if err != nil {
 		return err
 	}
-	conn, _, err := t.open(ctx, wire.Request{Op: wire.OpClose, Signal: signal})
+	conn, reply, err := t.open(ctx, wire.Request{Op: wire.OpClose, Signal: signal})
 	if err == nil {
 		defer conn.Close()
+		if reply.Busy != "" {
+			return &RefusedError{busy: reply.Busy}
+		}
 		defer context.AfterFunc(ctx, func() { conn.Close() })()
 		_, _, _ = conn.Read() // ends with the holder
 		return nil

@@ -3,6 +3,7 @@ package tools
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/porthole-mcp/porthole/internal/turn"
 	"github.com/porthole-mcp/porthole/tools/internal/excerpt"
@@ -14,6 +15,9 @@ func (s *Service) Call(ctx context.Context, name string, arguments map[string]an
 	for _, tool := range catalog() {
 		if tool.Name != name {
 			continue
+		}
+		if !s.offers(tool) {
+			return Result{}, fmt.Errorf("PORTHOLE_TOOLS leaves out the tool %q", name)
 		}
 		if err := turn.Of(ctx).Await(ctx, s.nameOf); err != nil {
 			return toolError(name, err), nil
@@ -29,6 +33,10 @@ func (s *Service) Call(ctx context.Context, name string, arguments map[string]an
 		return result, err
 	}
 	return Result{}, fmt.Errorf("there is no tool %q", name)
+}
+
+func (s *Service) offers(tool Tool) bool {
+	return s.settings.Tools == "all" || slices.ContainsFunc(s.Tools(), func(other Tool) bool { return other.Name == tool.Name })
 }
 
 // nameOf is the name of the terminal that a reference means, or the reference if there is none yet.

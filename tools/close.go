@@ -12,6 +12,7 @@ import (
 type CloseRequest struct {
 	SessionID string `json:"session_id"`
 	Signal    string `json:"-"` // sent before force is used; default SIGTERM
+	ByPerson  bool   `json:"-"` // a person asks, so a pause does not stand in the way
 }
 
 func closeTool() Tool {
@@ -45,6 +46,9 @@ func (s *Service) Close(ctx context.Context, request CloseRequest) error {
 	t, err := s.find(request.SessionID, request)
 	if err != nil {
 		return err
+	}
+	if request.ByPerson {
+		t = t.As(capture.ByPerson, capture.ByPerson)
 	}
 	return t.Close(ctx, request.Signal)
 }

@@ -88,10 +88,18 @@ func (s *Service) create(ctx context.Context, options capture.Options) (capture.
 
 func directoryNote(ctx context.Context, t *capture.Terminal, asked string) string {
 	status, err := t.Status(ctx)
-	if dir, _ := capture.ResolveDir(asked); err != nil || dir == status.Cwd {
+	if dir, _ := capture.ResolveDir(asked); err != nil || dir == status.Cwd && status.Host == "" {
 		return ""
 	}
-	return fmt.Sprintf("The terminal was already running, and its directory is %s, not %s.", status.Cwd, capture.Abbreviate(asked))
+	return fmt.Sprintf("The terminal was already running, and its directory is %s, not %s.", whereabouts(status), capture.Abbreviate(asked))
+}
+
+// whereabouts is a terminal's directory, with the host if that is another.
+func whereabouts(status capture.Status) string {
+	if status.Host != "" {
+		return status.Host + ":" + status.Cwd
+	}
+	return status.Cwd
 }
 
 // sentences joins those that are not empty.

@@ -7,6 +7,7 @@ import (
 
 // Command is a command line that a terminal's shell has taken.
 type Command struct {
+	Number     int64     `json:"number"`
 	Command    string    `json:"command"`
 	By         string    `json:"by"` // "person", or a client's name
 	Started    time.Time `json:"started"`
@@ -14,6 +15,9 @@ type Command struct {
 	ExitCode   *int      `json:"exit_code,omitempty"`
 	Running    bool      `json:"running,omitempty"`
 	Line       int64     `json:"line"` // where its output starts
+
+	InterruptedBy string `json:"interrupted_by,omitempty"` // who stopped it, if not its author
+	Host          string `json:"host,omitempty"`           // where it ran, inside ssh or a container
 }
 
 // History lists a terminal's commands, oldest first. A shell without integration reports none.
@@ -26,8 +30,8 @@ func (s *Service) History(ctx context.Context, sessionID string) ([]Command, err
 	commands := make([]Command, len(stored))
 	for i, c := range stored {
 		commands[i] = Command{
-			Command: c.Text, By: c.By, Started: c.Started, DurationMS: duration(c).Milliseconds(),
-			ExitCode: c.ExitCode, Running: c.Ended.IsZero(), Line: c.FirstLine,
+			Number: c.Number, Command: c.Text, By: c.By, Started: c.Started, DurationMS: duration(c).Milliseconds(),
+			ExitCode: c.ExitCode, Running: c.Ended.IsZero(), Line: c.FirstLine, InterruptedBy: c.InterruptedBy, Host: c.Host,
 		}
 	}
 	return commands, err

@@ -36,6 +36,7 @@ type Info struct {
 	State        string    `json:"state"`             // idle, running, needs_input, exited or lost
 	Running      string    `json:"running,omitempty"` // the command
 	LastExitCode *int      `json:"last_exit_code,omitempty"`
+	Host         string    `json:"host,omitempty"` // inside ssh or a container; Cwd is then the directory there
 	Cwd          string    `json:"cwd"`
 	Ports        []int     `json:"ports,omitempty"`
 	Attached     bool      `json:"attached"` // a person has a window or a page on it
@@ -127,7 +128,7 @@ func (s *Service) statuses(ctx context.Context, all bool) ([]capture.Status, err
 func describe(status capture.Status) Info {
 	info := Info{
 		SessionID: status.ID, Name: status.Name, Platform: window.Platform(), Project: status.Project,
-		State: "idle", Cwd: status.Cwd, Ports: status.Ports, Attached: status.Viewers > 0,
+		State: "idle", Host: status.Host, Cwd: status.Cwd, Ports: status.Ports, Attached: status.Viewers > 0,
 		PID: status.PID, Shell: status.Shell, Created: status.Created.UTC().Truncate(time.Second), Note: status.Warning,
 	}
 	if status.State != capture.Running {

@@ -20,17 +20,19 @@ const (
 
 // Outcome says how a command stands, with the output that is new.
 type Outcome struct {
-	State        string `json:"state"`
-	Output       string `json:"output"`
-	ExitCode     *int   `json:"exit_code,omitempty"` // only when it is known
-	Secret       bool   `json:"secret,omitempty"`    // the answer that it waits for is a password
-	Command      string `json:"command,omitempty"`   // that this is about, shortened, unless the call itself sent it
-	HeldBy       string `json:"held_by,omitempty"`   // with busy: person, while they have paused the terminal
-	Cwd          string `json:"cwd"`
-	DurationMS   int64  `json:"duration_ms"`
-	Cursor       int64  `json:"cursor"`
-	OmittedLines int64  `json:"omitted_lines"`
-	Detail       string `json:"detail"` // how the state was decided, and what to do next
+	State         string `json:"state"`
+	Output        string `json:"output"`
+	ExitCode      *int   `json:"exit_code,omitempty"`      // only when it is known
+	Secret        bool   `json:"secret,omitempty"`         // the answer that it waits for is a password
+	Command       string `json:"command,omitempty"`        // that this is about, shortened, unless the call itself sent it
+	HeldBy        string `json:"held_by,omitempty"`        // with busy: person, while they have paused the terminal
+	InterruptedBy string `json:"interrupted_by,omitempty"` // person or a client's name, if someone else stopped it
+	Host          string `json:"host,omitempty"`           // inside ssh or a container; Cwd is then the directory there
+	Cwd           string `json:"cwd"`
+	DurationMS    int64  `json:"duration_ms"`
+	Cursor        int64  `json:"cursor"`
+	OmittedLines  int64  `json:"omitted_lines"`
+	Detail        string `json:"detail"` // how the state was decided, and what to do next
 }
 
 // String is the output, then a line with the rest.
@@ -48,6 +50,15 @@ func (o Outcome) String() string {
 	}
 	if o.Command != "" {
 		fmt.Fprintf(&text, ", command %q", o.Command)
+	}
+	if o.InterruptedBy != "" {
+		text.WriteString(", interrupted by " + o.InterruptedBy)
+	}
+	if o.HeldBy != "" {
+		text.WriteString(", held by " + o.HeldBy)
+	}
+	if o.Host != "" {
+		text.WriteString(", host " + o.Host)
 	}
 	fmt.Fprintf(&text, ", %d ms, cwd %s, cursor %d] %s", o.DurationMS, o.Cwd, o.Cursor, o.Detail)
 	return text.String()

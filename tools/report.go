@@ -36,7 +36,7 @@ func (w *wait) report(ctx context.Context, result follow.Result) (Outcome, error
 	lines, cursor := w.span(result, transcript, status)
 	cut, err := lines.Cut(transcript, w.budget, int64(max(defaultLines, w.budget*defaultLines/defaultChars)))
 	out := Outcome{
-		State: outcomeStates[result.State], Output: cut.Text, Secret: result.Asked.Secret, Cwd: status.Cwd, Cursor: cursor,
+		State: outcomeStates[result.State], Output: cut.Text, Secret: result.Asked.Secret, Host: status.Host, Cwd: status.Cwd, Cursor: cursor,
 		OmittedLines: cut.Omitted, Detail: sentences(result.Detail, status.Warning), DurationMS: time.Since(w.began).Milliseconds(),
 	}
 	w.describeCommand(&out, result, status)
@@ -108,7 +108,7 @@ func (w *wait) describeCommand(out *Outcome, result follow.Result, status captur
 		out.DurationMS = duration(*command).Milliseconds()
 	}
 	if result.State == follow.Finished || result.State == follow.Idle {
-		out.ExitCode = command.ExitCode
+		out.ExitCode, out.InterruptedBy = command.ExitCode, command.InterruptedBy
 	}
 	if command.Overdrawn != "" && result.State != follow.Idle && (w.Subject.Tie == follow.Started || command.Overdrawn != w.place.overdrawn) {
 		out.Output = joinOutput(excerpt.Abbreviate(command.Overdrawn, max(w.budget-excerpt.Cost(out.Output), minOutput)), out.Output)

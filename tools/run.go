@@ -80,7 +80,7 @@ func (why notFree) Error() string { return "Nothing was sent: " + string(why) }
 
 // unsent is the outcome of a command that was not typed, if the cause is the terminal's state.
 func unsent(status capture.Status, cause error) (Outcome, error) {
-	out := Outcome{State: StateBusy, Cwd: status.Cwd, Cursor: status.Line, Detail: cause.Error()}
+	out := Outcome{State: StateBusy, Host: status.Host, Cwd: status.Cwd, Cursor: status.Line, Detail: cause.Error()}
 	if ended, ok := errors.AsType[*capture.EndedError](cause); ok {
 		out = Outcome{State: StateClosed, ExitCode: ended.Record.ExitCode, Cwd: ended.Record.Cwd, Detail: cause.Error()}
 		if ended.Record.State != capture.Lost { // which the command itself may have caused

@@ -119,7 +119,7 @@ func killCommand() *cobra.Command {
 			closing.SetLimit(64)
 			for i, name := range names {
 				closing.Go(func() error {
-					err := service.Close(cmd.Context(), tools.CloseRequest{SessionID: name, Signal: signal})
+					err := service.Close(cmd.Context(), tools.CloseRequest{SessionID: name, Signal: signal, ByPerson: true})
 					if !all || !errors.Is(err, tools.ErrEnded) {
 						errs[i] = err
 					}

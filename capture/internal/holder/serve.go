@@ -13,6 +13,8 @@ import (
 
 var errEnded = errors.New("the terminal has ended")
 
+var capabilities = []string{wire.CanGate, wire.CanPause, wire.CanNest}
+
 func (h *holder) accept() {
 	for {
 		conn, err := h.listener.Accept()
@@ -29,7 +31,7 @@ func (h *holder) accept() {
 
 func (h *holder) serve(conn *wire.Conn) {
 	defer conn.Close()
-	for more := conn.Send(wire.TypeHello, wire.Hello{Version: wire.Version, Capabilities: []string{wire.CanGate, wire.CanPause}}) == nil; more; {
+	for more := conn.Send(wire.TypeHello, wire.Hello{Version: wire.Version, Capabilities: capabilities}) == nil; more; {
 		var request wire.Request
 		if conn.Receive(wire.TypeRequest, &request) != nil {
 			return
@@ -146,11 +148,20 @@ func (h *holder) prepare(conn *wire.Conn, request wire.Request) (reply wire.Repl
 			h.awaitEvent(timeout, func() bool { return h.endedCommand(request, reply) != nil })
 		}
 	case wire.OpClose:
-		if signal, err := platform.ParseSignal(request.Signal); err == nil {
+		if h.isHeldFrom(request) {
+			reply.Busy = wire.BusyPaused
+		} else if signal, err := platform.ParseSignal(request.Signal); err == nil {
 			h.end(wire.Closed, signal)
 		}
 	}
 	return reply
+}
+
+// isHeldFrom reports that a person has paused the terminal, and that the request is a client's.
+func (h *holder) isHeldFrom(request wire.Request) bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return request.By != "" && request.By != wire.ByPerson && h.record.State == wire.Running && h.status("").Paused
 }
 
 // endedCommand returns the command that the request is about, if that has ended.

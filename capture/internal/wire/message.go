@@ -25,7 +25,12 @@ const (
 	CanGate = "gate"
 	// CanPause means that the holder knows OpPause.
 	CanPause = "pause"
+	// CanNest means that the holder follows inner shells for a client that sets Request.Inner.
+	CanNest = "nest"
 )
+
+// ShutdownFile, in a terminal's directory, is its Record as it stood when the system told its holder to end.
+const ShutdownFile = "shutdown.json"
 
 // Op is what a request asks for.
 type Op string
@@ -44,7 +49,7 @@ const (
 	OpPause  Op = "pause"  // Paused: a person takes the terminal, or hands it back
 	OpAttach Op = "attach" // Viewer
 	OpTie    Op = "tie"    // the terminal ends with this connection
-	OpClose  Op = "close"  // Signal: answers when the process tree is gone
+	OpClose  Op = "close"  // Signal: answers when the process tree is gone. A client, unlike a person, gets Busy while it is paused
 )
 
 // Request is one call to a holder.
@@ -67,6 +72,7 @@ type Request struct {
 	Viewer    *Viewer `json:"viewer,omitempty"`
 	Signal    string  `json:"signal,omitempty"`
 	Paused    bool    `json:"paused,omitempty"`
+	Inner     bool    `json:"inner,omitempty"` // the client understands inner shells
 
 	Actor string   `json:"actor,omitempty"` // tells clients of the same name apart; By if it is empty
 	Form  Form     `json:"form,omitempty"`
@@ -183,6 +189,8 @@ type Spec struct {
 	HistoryBytes      int64            `json:"history_bytes"`
 	MemoryLines       int              `json:"memory_lines"`
 	KillOnWindowClose bool             `json:"kill_on_window_close"`
+	FollowNested      bool             `json:"follow_nested,omitempty"`
+	ShellHistory      bool             `json:"shell_history,omitempty"`
 	// RawDir and RawEnv stand in for those of Command if they are not UTF-8, which JSON would spoil.
 	RawDir []byte   `json:"raw_dir,omitempty"`
 	RawEnv [][]byte `json:"raw_env,omitempty"`
