@@ -79,7 +79,7 @@ func (r *Registry) Create(ctx context.Context, o Options) (Created, error) {
 		}
 		defer lock.Close()
 	}
-	dir, dirErr := ResolveDir(o.Dir)
+	dir, dirErr := o.Scope.ResolveDir(o.Dir)
 	if o.Scope.Project == "" && o.Dir != "" {
 		if dirErr != nil {
 			return Created{}, dirErr
@@ -90,7 +90,7 @@ func (r *Registry) Create(ctx context.Context, o Options) (Created, error) {
 	if err != nil {
 		return Created{}, err
 	}
-	if terminal, err := r.running(records, o.Name, o.Scope); terminal != nil || err != nil {
+	if terminal, err := r.running(o.Scope.reusable(records), o.Name, o.Scope); terminal != nil || err != nil {
 		return Created{Terminal: terminal}, err
 	}
 	if dirErr != nil {

@@ -66,7 +66,7 @@ func (s *Service) CreateOrGet(ctx context.Context, request CreateOrGetRequest) (
 	}
 	notes := []string{created.Warning}
 	if !created.New && request.WorkingDir != "" {
-		notes = append(notes, directoryNote(ctx, created.Terminal, request.WorkingDir))
+		notes = append(notes, s.directoryNote(ctx, created.Terminal, request.WorkingDir))
 	}
 	if !request.NoWindow {
 		shown := s.openWindow(ctx, created.Terminal, false)
@@ -86,9 +86,9 @@ func (s *Service) create(ctx context.Context, options capture.Options) (capture.
 	return s.registry.Create(ctx, options)
 }
 
-func directoryNote(ctx context.Context, t *capture.Terminal, asked string) string {
+func (s *Service) directoryNote(ctx context.Context, t *capture.Terminal, asked string) string {
 	status, err := t.Status(ctx)
-	if dir, _ := capture.ResolveDir(asked); err != nil || dir == status.Cwd && status.Host == "" {
+	if dir, _ := s.scope.ResolveDir(asked); err != nil || dir == status.Cwd && status.Host == "" {
 		return ""
 	}
 	return fmt.Sprintf("The terminal was already running, and its directory is %s, not %s.", whereabouts(status), capture.Abbreviate(asked))

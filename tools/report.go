@@ -39,11 +39,15 @@ func (w *wait) report(ctx context.Context, result follow.Result) (Outcome, error
 		State: outcomeStates[result.State], Output: cut.Text, Secret: result.Asked.Secret, Host: status.Host, Cwd: status.Cwd, Cursor: cursor,
 		OmittedLines: cut.Omitted, Detail: sentences(result.Detail, status.Warning), DurationMS: time.Since(w.began).Milliseconds(),
 	}
+	if newest := follow.In(status, w.number()); newest != nil && newest.Overdrawn != command.Overdrawn {
+		subject.Command = new(*command)
+		subject.Command.Overdrawn = newest.Overdrawn
+	}
 	w.describeCommand(&out, result, status)
 	if status.FullScreen && out.State != StateFinished && out.State != StateClosed {
 		out.Output = joinOutput(out.Output, screenText(ctx, w.Terminal, max(w.budget-excerpt.Cost(out.Output), minOutput)))
 	}
-	w.s.notePlace(w.Terminal, func(p *place) { p.noteOutcome(*subject, result, cursor) })
+	w.s.noteTold(ctx, w.Terminal, func(p *place) { p.noteOutcome(*subject, result, cursor) })
 	return out, err
 }
 

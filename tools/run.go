@@ -10,6 +10,7 @@ import (
 	"github.com/porthole-mcp/porthole/capture"
 	"github.com/porthole-mcp/porthole/capture/activity"
 	"github.com/porthole-mcp/porthole/internal/args"
+	"github.com/porthole-mcp/porthole/internal/caller"
 	"github.com/porthole-mcp/porthole/internal/turn"
 	"github.com/porthole-mcp/porthole/platform"
 	"github.com/porthole-mcp/porthole/tools/internal/excerpt"
@@ -100,7 +101,7 @@ func unsent(status capture.Status, cause error) (Outcome, error) {
 func (w *wait) submit(ctx context.Context, command string) (status capture.Status, err error) {
 	options := capture.RunOptions{
 		Patience: min(max(w.Goal.Timeout, leastLinePatience), mostLinePatience),
-		Deadline: w.began.Add(max(w.Goal.Timeout, promptPatience)),
+		Deadline: w.began.Add(caller.Of(ctx).Limit(max(w.Goal.Timeout, promptPatience))),
 	}
 	if !w.Goal.HasSignal() {
 		options.Wait = min(follow.LookPause, w.Goal.Timeout) // a command that ends by then takes one exchange in all

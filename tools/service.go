@@ -71,6 +71,7 @@ func New(options Options) (*Service, error) {
 			return nil, err
 		}
 	}
+	config.Project = cmp.Or(options.Project, config.Project)
 	s := &Service{settings: config, client: "agent", actor: "client agent", places: new(sync.Map)}
 	if _, err := selectTools(config.Tools); err != nil {
 		return nil, err
@@ -79,7 +80,7 @@ func New(options Options) (*Service, error) {
 		return nil, err
 	}
 	s.roster = capture.NewRoster(s.registry)
-	s.scope = capture.CurrentScope(cmp.Or(options.Project, config.Project))
+	s.scope = capture.CurrentScope(config.Project)
 	s.scope.All = s.scope.All || options.AllProjects
 	return s, nil
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/porthole-mcp/porthole/capture"
+	"github.com/porthole-mcp/porthole/internal/caller"
 	"github.com/porthole-mcp/porthole/tools/internal/follow"
 )
 
@@ -85,6 +86,7 @@ func (w *wait) number() int64 {
 }
 
 func (w *wait) finish(ctx context.Context, status capture.Status) (Outcome, error) {
+	w.Goal.Timeout = caller.Of(ctx).Limit(w.Goal.Timeout)
 	result, err := w.Wait(ctx, status)
 	if err != nil {
 		return Outcome{}, err
