@@ -13,7 +13,7 @@ import (
 
 var errEnded = errors.New("the terminal has ended")
 
-var capabilities = []string{wire.CanGate, wire.CanPause, wire.CanNest}
+var capabilities = []string{wire.CanGate, wire.CanPause, wire.CanNest, wire.CanClear}
 
 func (h *holder) accept() {
 	for {

@@ -27,6 +27,10 @@ const (
 	CanPause = "pause"
 	// CanNest means that the holder follows inner shells for a client that sets Request.Inner.
 	CanNest = "nest"
+	// CanSignal means that the holder knows OpSignal.
+	CanSignal = "signal"
+	// CanClear means that the holder reads Viewer.From.
+	CanClear = "clear"
 )
 
 // ShutdownFile, in a terminal's directory, is its Record as it stood when the system told its holder to end.
@@ -37,7 +41,7 @@ type Op string
 
 // The operations, with the fields of Request that each reads. Every reply has Status.
 const (
-	OpStatus Op = "status" // Probe, Ports, Flush
+	OpStatus Op = "status" // Probe, Ports, Awaited, Flush
 	OpWatch  Op = "watch"  // Events, Output, TimeoutMS: answers once a counter has passed the given one
 	OpInput  Op = "input"  // Data, Keys, Form, For, IfInputs
 	OpRun    Op = "run"    // Data: hands a command to an idle prompt, or answers Busy. TimeoutMS: waits for its end
@@ -47,6 +51,7 @@ const (
 	OpResize Op = "resize" // Size, Force
 	OpAsk    Op = "ask"    // Data: a message for the person, shown until they finish a line
 	OpPause  Op = "pause"  // Paused: a person takes the terminal, or hands it back
+	OpSignal Op = "signal" // Command, Signal: signals that command's processes, and counts them
 	OpAttach Op = "attach" // Viewer
 	OpTie    Op = "tie"    // the terminal ends with this connection
 	OpClose  Op = "close"  // Signal: answers when the process tree is gone. A client, unlike a person, gets Busy while it is paused
@@ -58,6 +63,7 @@ type Request struct {
 	Keep      bool    `json:"keep,omitempty"` // another request may follow, and a watch outlasts its client
 	Probe     bool    `json:"probe,omitempty"`
 	Ports     bool    `json:"ports,omitempty"`
+	Awaited   int     `json:"awaited,omitempty"` // with Ports: one that makes the command a server if it listens there
 	Command   int64   `json:"command,omitempty"` // fills Status.Asked
 	Flush     bool    `json:"flush,omitempty"`   // bring the files up to date first
 	Events    int64   `json:"events,omitempty"`
@@ -110,7 +116,8 @@ type Reply struct {
 	Busy      Busy     `json:"busy,omitempty"`
 	Draft     *Draft   `json:"draft,omitempty"`     // the line that is in the way, with BusyTyped
 	Discarded int      `json:"discarded,omitempty"` // bytes of queued input that an interrupt overtook
-	Started   *Command `json:"started,omitempty"`   // by this request; if a run's has ended, Status.Asked and View are set
+	Processes int      `json:"processes,omitempty"`
+	Started   *Command `json:"started,omitempty"` // by this request; if a run's has ended, Status.Asked and View are set
 	View      *View    `json:"view,omitempty"`
 	Screen    *Screen  `json:"screen,omitempty"`
 	Raw       *Raw     `json:"raw,omitempty"`
@@ -149,6 +156,7 @@ type Viewer struct {
 	Size   Size   `json:"size"`
 	Window bool   `json:"window,omitempty"` // a native window or `porthole attach`, not the page
 	Token  string `json:"token,omitempty"`  // proves to a launcher that its window has opened
+	From   int64  `json:"from,omitempty"`   // it is shown no line before this one
 }
 
 // View is the part of the transcript that is not on disk.
@@ -191,6 +199,8 @@ type Spec struct {
 	KillOnWindowClose bool             `json:"kill_on_window_close"`
 	FollowNested      bool             `json:"follow_nested,omitempty"`
 	ShellHistory      bool             `json:"shell_history,omitempty"`
+	Notify            bool             `json:"notify,omitempty"`
+	Desktop           platform.Env     `json:"desktop,omitempty"` // leads a notification to the person
 	// RawDir and RawEnv stand in for those of Command if they are not UTF-8, which JSON would spoil.
 	RawDir []byte   `json:"raw_dir,omitempty"`
 	RawEnv [][]byte `json:"raw_env,omitempty"`
