@@ -1,0 +1,5 @@
+//go:build !linux
+
+package platform
+
+func ancestorEnvirons() []Env { return nil }
