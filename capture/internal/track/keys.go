@@ -90,6 +90,9 @@ func (l *line) press(k key, bytes []byte) {
 	if l.editing == modal && l.via == viaProgram {
 		l.editing = edited // the program has had that key, or the shell has had its next one too
 	}
+	if len(bytes) != 1 || bytes[0] != escape {
+		l.changes++
+	}
 	switch k {
 	case keyText:
 		room := max(maxText-len(l.text), 0)

@@ -25,6 +25,7 @@ type line struct {
 	text    string
 	editing editing
 	entered bool
+	changes int // its keys, but for Escape
 
 	fresh    bool // it was begun at the present prompt, which was empty
 	via      route

@@ -81,6 +81,8 @@ func (t *Tracker) editorIsEmpty(sh *session) (empty, known bool) {
 	case !sh.manner.edits:
 		// The system holds the line, and may have echoed it long before this prompt.
 		return last.entered || last.text == "" || (last.via == viaProgram || last.fresh) && unchanged, true
+	case last.fresh && last.changes == 0:
+		return true, true // whatever the prompt now shows of its mode
 	case !sh.manner.answersAsk:
 		return unchanged, true
 	case unchanged && base.before != "": // fish is ready before it draws its prompt
