@@ -35,7 +35,7 @@ func newRig() *rig {
 	bash := must(exec.LookPath("bash"))
 	r.env = []string{
 		"PATH=" + os.Getenv("PATH"), "HOME=" + r.dir, "SHELL=" + bash, "HISTFILE=", "LANG=C.UTF-8", "TERM=xterm-256color",
-		"PORTHOLE_HOME=" + r.path("home"), "PORTHOLE_PROJECT=bench", "PORTHOLE_TERMINAL=none", "AUTO_START_TERMINAL_UI=false",
+		"PORTHOLE_HOME=" + r.path("home"), "PORTHOLE_PROJECT=bench", "PORTHOLE_TERMINAL=none", "PORTHOLE_NOTIFY=off", "AUTO_START_TERMINAL_UI=false",
 	}
 	// Left alone, tmux starts a login shell, which is slower, and takes a row for its status line.
 	r.write("tmux.conf", fmt.Appendf(nil, "set -g status off\nset -g default-command 'exec %s'\nset -g default-shell /bin/sh\n", bash))

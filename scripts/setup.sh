@@ -8,10 +8,11 @@ PATH=$PATH:$tools/bin
 
 debian=(
   binutils ca-certificates chromium curl dash dbus fonts-dejavu-core gcc git gnome-terminal imagemagick less libc6-dev man-db
+  asciinema busybox dunst firefox-esr gdb ksh93u+m libnotify-bin mksh openssh-client openssh-server ruby sqlite3 sudo tcsh
   openbox procps python3 rpm tmux unzip vim wine wine64 x11-apps x11-utils xauth xdotool xterm xvfb zsh
 )
 # program:package, for what Debian lacks or has too old.
-conda=(actionlint:actionlint fish:fish golangci-lint:golangci-lint pwsh:powershell starship:starship)
+conda=(actionlint:actionlint fish:fish golangci-lint:golangci-lint oh-my-posh:oh-my-posh pwsh:powershell starship:starship)
 
 as_root() {
   if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi

@@ -10,5 +10,6 @@ import (
 func TestMain(m *testing.M) {
 	tools.Init()
 	_ = os.Setenv("PORTHOLE_TERMINAL", "none") // no window on a developer's desktop
+	_ = os.Setenv("PORTHOLE_NOTIFY", "off")
 	os.Exit(m.Run())
 }

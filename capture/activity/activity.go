@@ -123,7 +123,7 @@ func quietNeeded(s wire.Status, kind Kind) (needed time.Duration, waits bool) {
 		}
 		return QuietAtMost, s.Current != nil && !s.Current.Begun // a line editor that wants the rest of a command
 	}
-	return QuietAtMost, kind != Question || asksQuestion(s.BeforeCursor) || raw && hasText || menu
+	return QuietAtMost, kind != Question || asksQuestion(s.BeforeCursor) || endsInLabel(s.BeforeCursor) || raw && hasText || menu
 }
 
 // takesCommands tells a REPL from a script that asks a question which ends like a prompt.

@@ -44,6 +44,16 @@ func asksQuestion(text string) bool {
 		containsAny(text, "y/n", "yes/no", "press any key", "press enter", "-- more", "--more--", "(end)")
 }
 
+// endsInLabel matches "Name: " and npm's "version: (1.0.0) ", but not a progress line such as "Downloading: 45% ".
+func endsInLabel(before string) bool {
+	colon := strings.LastIndex(before, ": ")
+	if colon <= 0 {
+		return false
+	}
+	rest := before[colon+2:]
+	return rest == "" || rest[0] == '(' && strings.HasSuffix(rest, ") ") || rest[0] == '[' && strings.HasSuffix(rest, "] ")
+}
+
 // showsChoice tells a menu from a watcher or a server that hides its cursor and takes shortcuts.
 func showsChoice(p *wire.Probe) bool {
 	if p.Above == nil {

@@ -101,7 +101,7 @@ func (w *world) command(ctx context.Context, program string, args ...string) *ex
 	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Dir, cmd.SysProcAttr = w.dir, &syscall.SysProcAttr{Credential: w.user}
 	cmd.Env = append([]string{
-		"PATH=" + os.Getenv("PATH"), "HOME=" + w.dir, "PORTHOLE_HOME=" + w.home, "PORTHOLE_SHELL=bash", "PORTHOLE_TERMINAL=none",
+		"PATH=" + os.Getenv("PATH"), "HOME=" + w.dir, "PORTHOLE_HOME=" + w.home, "PORTHOLE_SHELL=bash", "PORTHOLE_NOTIFY=off", "PORTHOLE_TERMINAL=none",
 		"GORACE=" + os.Getenv("GORACE"),
 	}, w.env...)
 	return cmd

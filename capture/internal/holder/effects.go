@@ -14,6 +14,7 @@ func (h *holder) step(event track.Event) { h.perform(h.tracker.Step(time.Now(), 
 // perform carries out the tracker's effects, or hands those that take time to another goroutine.
 func (h *holder) perform(effects []track.Effect) {
 	for _, effect := range effects {
+		h.attention.attend(h, effect)
 		switch effect := effect.(type) {
 		case track.Type:
 			h.typist.add(stroke{keys: effect.Keys, gap: effect.Gap})

@@ -51,24 +51,25 @@ type holder struct {
 	killed  chan struct{} // the process tree is gone
 	ended   chan struct{} // the last record is written
 
-	mu       sync.Mutex // guards all below
-	record   wire.Record
-	endAs    wire.State // set once somebody has asked for the end
-	term     *vt.Terminal
-	history  *history.Writer
-	tracker  *track.Tracker
-	alarm    *time.Timer // the tracker's
-	output   int64
-	inputs   int64
-	events   int64
-	onEvent  broadcast
-	onOutput broadcast
-	onFacts  broadcast
-	serving  int // requests and viewers that an exit would cut off
-	ask      string
-	answers  answerState
-	viewers  viewerSet
-	store    storeState
+	mu        sync.Mutex // guards all below
+	record    wire.Record
+	endAs     wire.State // set once somebody has asked for the end
+	term      *vt.Terminal
+	history   *history.Writer
+	tracker   *track.Tracker
+	alarm     *time.Timer // the tracker's
+	output    int64
+	inputs    int64
+	events    int64
+	onEvent   broadcast
+	onOutput  broadcast
+	onFacts   broadcast
+	serving   int // requests and viewers that an exit would cut off
+	ask       string
+	attention attention
+	answers   answerState
+	viewers   viewerSet
+	store     storeState
 }
 
 // RunIfAsked turns the process into a holder if it was started as one, and then never returns.
@@ -220,6 +221,7 @@ func (h *holder) closeOnSignal() {
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, syscall.SIGTERM)
 	<-signals
+	h.noteShutdown()
 	h.end(wire.Closed, "SIGTERM")
 }
 

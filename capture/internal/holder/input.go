@@ -97,18 +97,26 @@ func (h *holder) offer(request wire.Request, in track.Input) (reply wire.Reply, 
 	if verdict.Busy != "" {
 		return wire.Reply{Busy: verdict.Busy, Draft: verdict.Draft}, verdict.Wait
 	}
-	h.inputs++
+	if !isFocusReport(in.Strokes[0]) {
+		h.inputs++
+	}
 	h.activity()
 	if interrupts && size == 1 {
 		reply.Discarded = queued
 	}
-	if h.ask != "" && in.By.Name == wire.ByPerson && bytes.ContainsAny(in.Strokes[len(in.Strokes)-1], "\r\n\x03") {
+	if h.ask != "" && h.answersAsk(in) {
 		h.setAsk("")
 	}
 	if verdict.Started != 0 {
 		reply.Started = h.tracker.Command(verdict.Started)
 	}
 	return reply, false
+}
+
+// answersAsk reports whether input, whoever sent it, ends an answer: a line, or one key for a program that reads key by key.
+func (h *holder) answersAsk(in track.Input) bool {
+	last := in.Strokes[len(in.Strokes)-1]
+	return len(last) == 1 && !in.Mode.Canonical && h.tracker.IsBusy() || bytes.ContainsAny(last, "\r\n\x03")
 }
 
 func (h *holder) queued() int { return h.tracker.Held() + h.typist.queued() }

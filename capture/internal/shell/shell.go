@@ -19,6 +19,7 @@ const (
 	MarkDoneLate  = "L" // the same, after a prompt that was drawn without our hooks
 	MarkRefused   = "R" // the line editor had text in it, so it did not load the command
 	MarkLine      = "N" // answers AskKey: the value is empty if the line editor is
+	MarkFallback  = "F" // the shell cannot take commands in its usual way; the value says why
 )
 
 // Method is how a shell takes a command exactly as it was written.
@@ -30,6 +31,7 @@ const (
 	MethodFile  Method = "file"  // always like MethodEval, though the shell has a line editor and marks each start
 	MethodKey   Method = "key"   // LoadKey makes its line editor load CommandFile
 	MethodChar  Method = "char"  // the same with LoadChar, as .NET takes a key's sequence for a cursor report
+	MethodWord  Method = "word"  // LoadWord, as a line, makes it run CommandFile
 	MethodEval  Method = "eval"  // EvalLine makes it run CommandFile; a line that is typed has no mark for its start
 )
 
@@ -45,6 +47,8 @@ const (
 	LoadKey = "\x1b[24;6~"
 	// LoadChar is for private use.
 	LoadChar = "\uf8f0"
+	// LoadWord is a function, for a PowerShell that can bind no key.
+	LoadWord = "__porthole"
 	// AskKey, which is Ctrl+Shift+F11, has a shell of MethodKey print MarkLine.
 	AskKey = "\x1b[23;6~"
 

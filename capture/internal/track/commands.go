@@ -89,7 +89,7 @@ func shorten[Text string | []byte](text Text) string {
 func (t *Tracker) open(sh *session, text string, by Actor, from source) *job {
 	t.commands.count++
 	sh.job = &job{by: by, source: from, Command: wire.Command{
-		Number: t.commands.count, Text: shorten(text), By: by.Name, Started: t.now, TypedAhead: from == fromAhead,
+		Number: t.commands.count, Text: shorten(text), By: by.Name, Dir: wire.PathText(sh.dir), Started: t.now, TypedAhead: from == fromAhead,
 		FirstLine: t.screen.Line() + 1, // stands if the shell never starts the command, as after a syntax error
 	}}
 	if by.ID != "" && by != Person {

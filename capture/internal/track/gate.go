@@ -252,6 +252,9 @@ func (t *Tracker) typeStrokes(sh *session, in Input) {
 		t.typeEarly()
 	}
 	for i, stroke := range in.Strokes {
+		if c, isCmd := sh.dialect.(*cmd); isCmd && in.Kind == Keystrokes {
+			stroke = c.passHook(stroke)
+		}
 		t.note(in, stroke)
 		keys := Type{Keys: stroke}
 		if i < len(in.Strokes)-1 {

@@ -201,6 +201,8 @@ func (t *Tracker) submitEntered() {
 	switch {
 	case !first.entered:
 		return
+	case sh.unanswered > 0:
+		return // the next prompt is that of a Ctrl-C, and not this line's end
 	case sh.state == continuing && !sh.manner.marksStart && sh.job != nil:
 	case sh.state == ready && alone && !sh.manner.marksStart,
 		sh.state == ready && first.fresh && first.by != Person && first.editing == plain:
@@ -216,14 +218,14 @@ func (t *Tracker) submitEntered() {
 // cancel notes Ctrl-C, which ends every unfinished line.
 func (t *Tracker) cancel(by Actor) {
 	sh := t.top()
-	t.typed.clear()
+	t.typed.cancel()
 	t.sight.behind = true
 	if sh.job != nil {
 		if sh.job.interrupted = true; by != sh.job.by {
 			sh.job.InterruptedBy, t.changed = by.Name, true
 		}
 	}
-	if sh.manner.defers && (sh.state == ready || sh.state == continuing) {
+	if sh.manner.answersCancel && (sh.state == ready || sh.state == continuing) {
 		sh.unanswered++
 	}
 	sh.dialect.interrupt()

@@ -63,6 +63,7 @@ func (l *line) isSettled() bool { return l.entered && l.editing == plain && !may
 // first. Only the last can be unfinished. Which of them a program has swallowed shows at the next prompt.
 type ledger struct {
 	lines      []line
+	cancelled  []line // by Ctrl-C, which may have come too late for one
 	lastTypist Actor
 }
 
@@ -100,6 +101,10 @@ func (g *ledger) dropFirst(n int) { g.lines = slices.Delete(g.lines, 0, n) }
 
 func (g *ledger) clear() { g.dropFirst(len(g.lines)) }
 
+func (g *ledger) cancel() {
+	g.cancelled, g.lines = append(g.cancelled[max(len(g.cancelled)-maxLines, 0):], g.lines...), nil
+}
+
 // carryOver takes the lines to a new prompt, and reports whether there are any.
 func (g *ledger) carryOver() bool {
 	for i := range g.lines {
@@ -117,6 +122,10 @@ func (g *ledger) noteUnknownDraft() {
 
 // claim removes the line that became the command with that text, and those before it.
 func (g *ledger) claim(text string) line {
+	told := func(l line) bool { return l.entered && sameCommand(l.text, text) }
+	if i := slices.IndexFunc(g.cancelled, told); i >= 0 && !slices.ContainsFunc(g.lines, told) {
+		return g.cancelled[i]
+	}
 	for _, fits := range []func(line) bool{
 		func(l line) bool { return strings.TrimSpace(l.text) == text },
 		func(l line) bool { return sameCommand(l.text, text) },

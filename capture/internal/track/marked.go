@@ -17,6 +17,8 @@ const (
 	maxPaste = 4 << 10
 	// maxShown is how much of a command from a file is drawn in the place of shell.EvalLine.
 	maxShown = 16 << 10
+
+	interruptedStatus = "130"
 )
 
 // marked is the dialect of the shells that print marks. A hooked one (bash, zsh, fish, PowerShell) marks
@@ -91,6 +93,8 @@ func (m *marked) mark(kind, value string) {
 		m.refused()
 	case shell.MarkLine:
 		m.sight.hear(value == "")
+	case shell.MarkFallback:
+		m.sh.fallback = value
 	case shell.MarkReady:
 		m.promptDrawn(shell.Method(value))
 	}
@@ -104,6 +108,8 @@ func (m *marked) run(command []byte, by Actor) error {
 		m.emit(WriteFile{shell.CommandFile, command, []byte(shell.LoadKey)})
 	case method == shell.MethodChar:
 		m.emit(WriteFile{shell.CommandFile, command, []byte(shell.LoadChar)})
+	case method == shell.MethodWord:
+		m.emit(WriteFile{shell.CommandFile, command, []byte(shell.LoadWord + "\r")})
 	// bash takes the lines of a paste for commands of their own, and goes on to the next after Ctrl-C.
 	case method != shell.MethodPaste || len(command) > maxPaste || bytes.IndexByte(command, '\n') >= 0:
 		m.loading = command
@@ -232,6 +238,9 @@ func (m *marked) wantsMore() {
 	if sh.state == running && sh.manner.marksStart || sh.state == starting {
 		return
 	}
+	if sh.job == nil {
+		m.awaitRest(sh)
+	}
 	if sh.job != nil && !sh.manner.marksStart {
 		sh.job.Begun, sh.job.stage, m.echo = false, beforeOutput, echoIgnored
 		if _, taken := m.typed.takeAhead(); taken {
@@ -251,7 +260,12 @@ func (m *marked) done(value string, beforePrompt bool) {
 		}
 		code = &number
 	}
-	if m.sh.state == ready && !m.sh.manner.marksStart {
+	if !m.sh.manner.marksStart && value == interruptedStatus {
+		// With no mark for its start, a line may have come after the Ctrl-C that this answers.
+		if job := m.sh.job; job != nil && job.source != fromRun && !job.interrupted {
+			code = nil
+		}
+	} else if m.sh.state == ready && !m.sh.manner.marksStart && m.sh.unanswered == 0 {
 		m.startAhead()
 	}
 	m.endOutput(m.sh, beforePrompt)

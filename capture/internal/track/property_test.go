@@ -182,11 +182,11 @@ func (w *world) checkInput() {
 
 // checkRecovery keeps a tracker from passing by refusing everything.
 func (w *world) checkRecovery() {
-	for _, m := range []move{types("\x03"), runs(agent, "last. exit42")} {
+	for _, m := range []move{types("\x03"), runs(agent, "agent0. exit42")} {
 		for range 3000 {
 			w.turn(false)
 		}
-		w.calls = append(w.calls, &call{m.input(), "last.", w.now.Add(time.Second)})
+		w.calls = append(w.calls, &call{m.input(), "agent0.", w.now.Add(time.Second)})
 		w.calls[len(w.calls)-1].Arrived = w.now
 	}
 	for range 1000 {

@@ -47,7 +47,7 @@ func (t *Tracker) reviewPrompt(sh *session) {
 			return
 		}
 	}
-	t.sight.behind, t.changed = false, true
+	t.sight.behind, t.typed.cancelled, t.changed = false, nil, true
 	switch draft := t.typed.draft(); {
 	case draft != nil && (!empty || t.leavesDoubt(sh, draft)):
 		t.typed.dropFirst(len(t.typed.lines) - 1)

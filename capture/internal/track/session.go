@@ -27,6 +27,8 @@ type session struct {
 	dir     string
 	dialect dialect
 	manner  manner
+	// fallback is its own word on why it cannot take commands in its usual way.
+	fallback string
 
 	state  state
 	since  time.Time // of the state
@@ -61,15 +63,17 @@ type manner struct {
 	edits      bool // a line editor holds the line, and not the system
 	answersAsk bool // shell.AskKey
 	resets     bool // Ctrl-C gives a fresh prompt, and does no harm
-	defers     bool // but it may put that off
+	// answersCancel is true if that prompt always has its marks, so that Ctrl-C is not over before them.
+	answersCancel bool
 }
 
 var manners = map[shell.Method]manner{
-	shell.MethodPaste: {method: shell.MethodPaste, marksStart: true, edits: true, resets: true, defers: true},
-	shell.MethodFile:  {method: shell.MethodFile, marksStart: true, edits: true, resets: true, defers: true},
+	shell.MethodPaste: {method: shell.MethodPaste, marksStart: true, edits: true, resets: true, answersCancel: true},
+	shell.MethodFile:  {method: shell.MethodFile, marksStart: true, edits: true, resets: true, answersCancel: true},
 	shell.MethodKey:   {method: shell.MethodKey, marksStart: true, edits: true, resets: true, answersAsk: true},
 	shell.MethodChar:  {method: shell.MethodChar, marksStart: true, edits: true, resets: true},
-	shell.MethodEval:  {method: shell.MethodEval, resets: true},
+	shell.MethodEval:  {method: shell.MethodEval, resets: true, answersCancel: true},
+	shell.MethodWord:  {method: shell.MethodWord, marksStart: true, edits: true, resets: true},
 	shell.MethodType:  {method: shell.MethodType, edits: true},
 }
 

@@ -10,6 +10,7 @@ import (
 func (t *Tracker) Status(actor string, s *wire.Status) {
 	sh := t.shells[0]
 	s.Cwd, s.Last, s.Paused, s.Current = wire.PathText(sh.dir), t.commands.last, t.paused, nil
+	s.Fallback = sh.fallback
 	s.Ahead = t.typed.hasEnteredBy(actor)
 	if owed := t.commands.owed[actor]; owed != nil {
 		s.Owed = owed.Number

@@ -62,6 +62,8 @@ type Command struct {
 	ExitCode *int      `json:"exit_code,omitempty"`
 	// InterruptedBy is who pressed Ctrl-C while it ran, if that was not its own author.
 	InterruptedBy string `json:"interrupted_by,omitempty"`
+	// Dir is the shell's directory when it took the line.
+	Dir string `json:"dir,omitempty"`
 	// Host is the machine or container that it ran on, if that is not the terminal's own.
 	Host string `json:"host,omitempty"`
 	// Begun is false while the shell has the line and has not started to run it.
@@ -125,6 +127,8 @@ type Status struct {
 	Owed int64 `json:"owed,omitempty"`
 	// Ahead is true if that client has entered lines that may yet become commands.
 	Ahead bool `json:"ahead,omitempty"`
+	// Fallback says why the shell cannot take commands in its usual way.
+	Fallback string `json:"fallback,omitempty"`
 	// Gated is set by the client, from the holder's hello: Owed and Ahead can be believed.
 	Gated bool `json:"-"`
 

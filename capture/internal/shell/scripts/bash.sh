@@ -15,7 +15,8 @@ if [[ -n $__porthole_login ]]; then
 elif [[ -r ~/.bashrc ]]; then
   . ~/.bashrc
 fi
-unset __porthole_login __porthole_profile
+[[ -z ${PORTHOLE_PATH_FIRST-} ]] || PATH=$PORTHOLE_PATH_FIRST:$PATH
+unset __porthole_login __porthole_profile PORTHOLE_PATH_FIRST
 
 __porthole_version=$((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1]))
 __porthole_start=$'\e]133;C;'$__porthole_mark$'\e\\'

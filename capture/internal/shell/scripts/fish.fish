@@ -1,7 +1,8 @@
 # Porthole's integration for fish, read after the user's configuration.
 set -g __porthole_mark $PORTHOLE_MARK
 set -g __porthole_file $PORTHOLE_DIR/command
-set -e PORTHOLE_MARK PORTHOLE_DIR PORTHOLE_LOGIN
+set -q PORTHOLE_PATH_FIRST[1]; and set -gx PATH (string split -n : -- $PORTHOLE_PATH_FIRST) $PATH
+set -e PORTHOLE_MARK PORTHOLE_DIR PORTHOLE_LOGIN PORTHOLE_PATH_FIRST
 
 function __porthole_print -a kind value
     printf '\e]133;%s;%s;%s\e\\\\' $kind $__porthole_mark "$value"

@@ -10,6 +10,8 @@ if [ -n "$__porthole_login" ]; then
   [ ! -r "$HOME/.profile" ] || . "$HOME/.profile"
 fi
 [ ! -r "${ENV-}" ] || . "$ENV"
+[ -z "${PORTHOLE_PATH_FIRST-}" ] || PATH=$PORTHOLE_PATH_FIRST:$PATH
+unset PORTHOLE_PATH_FIRST
 
 __porthole_done() {
   command printf '\033]133;P;%s;%s\007\033]133;D;%s;%s\007' "$__porthole_mark" "$PWD" "$__porthole_mark" "$1" >/dev/tty

@@ -66,7 +66,12 @@ __porthole_precmd() { { __porthole_done D $?; __porthole_read_as_usual } 2>/dev/
 
 __porthole_prompt() { __porthole_prepare 2>/dev/null }
 
-__porthole_first_prompt() { __porthole_precmd; __porthole_prompt }
+__porthole_first_prompt() {
+  [[ -z ${PORTHOLE_PATH_FIRST-} ]] || PATH=$PORTHOLE_PATH_FIRST:$PATH
+  unset PORTHOLE_PATH_FIRST
+  __porthole_precmd
+  __porthole_prompt
+}
 
 __porthole_preexec() { { __porthole_read_as_usual; __porthole_start "$1" } 2>/dev/null }
 
