@@ -57,7 +57,7 @@ before(async () => {
 after(() => rmSync(scratch, { recursive: true, force: true }));
 
 test("every file is there, for the right processor, and has a checksum", async () => {
-  const expected = ["install.ps1", "install.sh", `porthole-mcp-${version}.tgz`, `porthole_${version}.mcpb`];
+  const expected = ["install.ps1", "install.sh", "server.json", `porthole-mcp-${version}.tgz`, `porthole_${version}.mcpb`];
   for (const [os, cpu] of targets.map((target) => target.split("/"))) {
     const kinds = { linux: ["tar.gz", "deb", "rpm"], darwin: ["tar.gz"], windows: ["zip"] }[os];
     const npm = `porthole-mcp-${os.replace("windows", "win32")}-${cpu.replace("amd64", "x64")}-${version}.tgz`;

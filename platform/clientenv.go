@@ -10,7 +10,7 @@ import (
 
 // WithoutClients returns this process's variables, given as e, less what the programs above it have added for
 // their own children: an editor, an agent, npx or a snap. A shell or a window would be misled by those.
-func (e Env) WithoutClients() Env { return withoutClients(e, ancestorEnvirons) }
+func (e Env) WithoutClients() Env { return withoutClients(e, ancestorEnvs) }
 
 // A launcher is a program that adds variables. In a pattern, * stands for any text.
 type launcher struct {

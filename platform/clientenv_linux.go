@@ -8,9 +8,9 @@ import (
 	"github.com/porthole-mcp/porthole/platform/internal/proctable"
 )
 
-// ancestorEnvirons is what each process above this one was started with, nearest first. It stops at another
+// ancestorEnvs is what each process above this one was started with, nearest first. It stops at another
 // user's process: whoever ran su or sudo has a desktop and settings of their own.
-var ancestorEnvirons = sync.OnceValue(func() (envs []Env) {
+var ancestorEnvs = sync.OnceValue(func() (envs []Env) {
 	for _, pid := range ancestors() {
 		if !ownedByUs(proctable.Path(pid, "")) {
 			break

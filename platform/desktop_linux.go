@@ -31,18 +31,6 @@ func ancestors() (pids []int) {
 	return pids
 }
 
-// ancestorEnvs stops at another user's process: whoever ran su or sudo has a desktop of their own.
-var ancestorEnvs = sync.OnceValue(func() (envs []Env) {
-	for _, pid := range ancestors() {
-		if !ownedByUs(proctable.Path(pid, "")) {
-			break
-		}
-		data, _ := os.ReadFile(proctable.Path(pid, "environ"))
-		envs = append(envs, Env{}.adopt(strings.Split(string(data), "\x00")))
-	}
-	return envs
-})
-
 func ownedByUs(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && int(info.Sys().(*syscall.Stat_t).Uid) == os.Geteuid()

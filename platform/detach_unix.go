@@ -88,5 +88,6 @@ func Creator() (io.ReadWriteCloser, error) {
 	unix.CloseOnExec(channel)
 	// Children would inherit an ignored signal, but not a caught one.
 	signal.Notify(make(chan os.Signal, 1), unix.SIGINT, unix.SIGQUIT, unix.SIGHUP, unix.SIGPIPE, unix.SIGTSTP, unix.SIGTTIN, unix.SIGTTOU)
+	leaveClientUnit()
 	return os.NewFile(channel, "creator"), nil
 }

@@ -102,7 +102,7 @@ func (o *opening) tryDrivers(ctx context.Context, choice string, status capture.
 
 func (o *opening) isInstalled(d desktop.Driver) bool {
 	_, found := o.Find(d.Program())
-	return found || d.Program() == ""
+	return found || d.Program() == "" || o.HostHas(d.Program())
 }
 
 // attempt starts one driver. An error means that the next should be tried.
@@ -152,8 +152,10 @@ func (o *opening) program(d desktop.Driver, w desktop.Words) (platform.DesktopPr
 	program := platform.DesktopProgram{Path: argv[0], Args: argv[1:], Env: o.WindowEnv()}
 	if o.System == desktop.Windows && d.Name == desktop.ClassicConsole {
 		program.ConsoleTitle = o.terminal.Name
+	} else if path, found := o.Find(argv[0]); found {
+		program.Path = path
 	} else {
-		program.Path, _ = o.Find(argv[0])
+		program.Path, program.Args = o.OnHost(argv)
 	}
 	program.Dir = o.StartDir(program.Path)
 	return program, nil

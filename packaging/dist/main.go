@@ -74,7 +74,7 @@ func build(wanted, targets, out string) error {
 	defer os.RemoveAll(r.stage)
 	steps := []func() error{
 		r.collectLicences, r.compile, r.writeManuals,
-		r.packArchives, r.packLinux, r.packNPM, r.packBundle, r.addScripts,
+		r.packArchives, r.packLinux, r.packNPM, r.describeServer, r.packBundle, r.addScripts,
 	}
 	for _, step := range steps {
 		if err := step(); err != nil {

@@ -16,7 +16,7 @@ var (
 		"TERM_PROGRAM", "TERM_PROGRAM_VERSION", "TERM_SESSION_ID", "TERMINFO", "TERMCAP", "COLUMNS", "LINES",
 		"TMUX", "TMUX_PANE", "STY", "WINDOW", "WINDOWID", "VTE_VERSION", "XTERM_VERSION", "XTERM_SHELL", "XTERM_LOCALE",
 		"WT_SESSION", "WT_PROFILE_ID", "LC_TERMINAL", "LC_TERMINAL_VERSION", "TERMINAL_EMULATOR", "INSIDE_EMACS",
-		"VSCODE_INJECTION", "VSCODE_NONCE", "VSCODE_SHELL_INTEGRATION", "GPG_TTY", "SSH_TTY", "SHLVL", "OLDPWD",
+		"GPG_TTY", "SSH_TTY", "SHLVL", "OLDPWD",
 		"PORTHOLE_TOKEN",
 	}
 	outerPrefixes = []string{"KITTY_", "WEZTERM_", "ALACRITTY_", "GHOSTTY_", "KONSOLE_", "ITERM_", "GNOME_TERMINAL_", "ZELLIJ", "TILIX_", "TERMINATOR_"}
@@ -28,7 +28,7 @@ func Environment(dir string, desktop platform.Env, extra map[string]string) (pla
 	env := slices.DeleteFunc(platform.Env(os.Environ()).Without(outerNames...), func(entry string) bool {
 		return slices.ContainsFunc(outerPrefixes, func(prefix string) bool { return strings.HasPrefix(entry, prefix) })
 	})
-	env = restoreEnv(env.WithDefaults(desktop)).With("TERM", "xterm-256color").With("COLORTERM", "truecolor").WithDefault(pagerVariable(), "cat")
+	env = restoreEnv(env.WithDefaults(desktop).WithoutClients()).With("TERM", "xterm-256color").With("COLORTERM", "truecolor").WithDefault(pagerVariable(), "cat")
 	if _, set := env.Lookup("PWD"); set || os.PathSeparator == '/' {
 		env = env.With("PWD", dir)
 	}

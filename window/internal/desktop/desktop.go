@@ -50,7 +50,7 @@ func Current() Desktop {
 		name, value, _ := strings.Cut(entry, "=")
 		env = env.WithDefault(name, value)
 	}
-	return Desktop{System: System(), Env: env}
+	return Desktop{System: System(), Env: env.WithoutClients()}
 }
 
 // HasDisplay is false for a Linux without X11 or Wayland. WSL may still reach the Windows desktop.

@@ -10,6 +10,9 @@ import (
 
 // Explain says why no driver opened a window, and what would help.
 func (d Desktop) Explain(choice string, failures []string) string {
+	if obstacle := d.flatpakObstacle(); obstacle != "" {
+		return obstacle
+	}
 	const most = 3
 	if len(failures) > most {
 		failures = append(failures[:most:most], fmt.Sprintf("%d more failed", len(failures)-most))

@@ -40,8 +40,11 @@ func (d Desktop) HostHas(program string) bool {
 	return d.askHost("sh", "-c", `test -x "$1" && command -v "$2"`, "sh", self, program)
 }
 
-// OnHost returns the program and arguments that run a command on a Flatpak's host.
+// OnHost returns the program and arguments that run a command on the host, which differ only in a Flatpak.
 func (d Desktop) OnHost(argv []string) (path string, args []string) {
+	if d.flatpak() == "" {
+		return argv[0], argv[1:]
+	}
 	path, _ = d.Find(flatpakSpawn)
 	return path, append([]string{"--host"}, argv...)
 }

@@ -1,5 +1,0 @@
-//go:build !linux
-
-package platform
-
-func ancestorEnvirons() []Env { return nil }
