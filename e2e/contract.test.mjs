@@ -90,7 +90,7 @@ test("both servers' tools are declared with their arguments and hints", async (t
       assert.equal(outputSchema, undefined);
       const persistent = !name.startsWith("terminal_");
       for (const hint of persistent ? ["readOnly"] : ["readOnly", "destructive", "idempotent", "openWorld"]) {
-        assert.equal(annotations[`${hint}Hint`], hints.includes(hint), hint);
+        assert.equal(annotations[`${hint}Hint`] ?? hint === "openWorld", hints.includes(hint), hint);
       }
       assert.ok(!persistent || annotations.title);
     });
@@ -384,7 +384,7 @@ test("terminal-mcp: each tool's JSON", async (t) => {
   const json = async (name, args) => {
     const { text, isError } = await answer(name, args);
     assert.equal(isError, false, text);
-    assert.equal(text, JSON.stringify(JSON.parse(text), null, 2));
+    assert.equal(text, JSON.stringify(JSON.parse(text)));
     return JSON.parse(text);
   };
   const { session_id, platform } = await json("terminal_create_or_get", { name: "dev", working_dir: box.top });

@@ -23,6 +23,7 @@ type Tool struct {
 	ReadOnly, Destructive, Idempotent, OpenWorld bool
 
 	request reflect.Type
+	returns reflect.Type // set by defineMethod
 	call    func(ctx context.Context, s *Service, arguments map[string]any) (Result, error)
 }
 
@@ -39,9 +40,15 @@ func (t Tool) Schema() map[string]any { return args.Schema(t.request) }
 
 // catalog lists every tool, in the order in which a model should consider them.
 var catalog = sync.OnceValue(func() []Tool {
+	titled := func(title string, tool Tool) Tool {
+		tool.Title = title
+		return tool
+	}
 	return slices.Concat([]Tool{
-		createOrGetTool(), runTool(), waitTool(), sendInputTool(), sendKeysTool(), getOutputTool(),
-		screenTool(), searchTool(), showTool(), listTool(), closeTool(),
+		titled("Open Terminal", createOrGetTool()), titled("Run in Terminal", runTool()), titled("Wait for Terminal", waitTool()),
+		titled("Type a Line", sendInputTool()), titled("Press Keys", sendKeysTool()), titled("Read Output", getOutputTool()),
+		titled("See Screen", screenTool()), titled("Search Output", searchTool()), titled("Show Terminal", showTool()),
+		titled("List Terminals and Ports", listTool()), titled("Close Terminal", closeTool()),
 	}, persistentTools(), []Tool{openUITool()})
 })
 
@@ -60,6 +67,7 @@ func define[Request any](tool Tool, answer func(*Service, context.Context, Reque
 
 // defineMethod is define for a method whose result is its own structure, and whose errors need no more words.
 func defineMethod[Request any, Reply fmt.Stringer](tool Tool, method func(*Service, context.Context, Request) (Reply, error)) Tool {
+	tool.returns = reflect.TypeFor[Reply]()
 	return define(tool, func(s *Service, ctx context.Context, request Request) Result {
 		reply, err := method(s, ctx, request)
 		if err != nil {
@@ -78,7 +86,6 @@ func jsonResult(structured any) Result {
 	var text bytes.Buffer
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
 	_ = encoder.Encode(structured) // our own plain types
 	return Result{Text: strings.TrimSuffix(text.String(), "\n"), Structured: structured}
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/porthole-mcp/porthole/capture"
 	"github.com/porthole-mcp/porthole/internal/args"
+	"github.com/porthole-mcp/porthole/internal/caller"
 )
 
 const (
@@ -70,7 +71,7 @@ func (s *Service) FixBugWithCodex(ctx context.Context, request FixBugRequest) (B
 	if strings.TrimSpace(request.Description) == "" {
 		return BugFix{}, errors.New("description is empty: say what is wrong, where, and what should happen")
 	}
-	dir, err := capture.ResolveDir(request.Cwd)
+	dir, err := s.scope.ResolveDir(request.Cwd)
 	if err != nil {
 		return BugFix{}, err
 	}
@@ -79,7 +80,7 @@ func (s *Service) FixBugWithCodex(ctx context.Context, request FixBugRequest) (B
 	if err != nil {
 		return BugFix{}, err
 	}
-	deadline := started.Add(milliseconds(request.Timeout, defaultCodexTimeout))
+	deadline := time.Now().Add(caller.Of(ctx).Limit(milliseconds(request.Timeout, defaultCodexTimeout) - time.Since(started)))
 	status, err := run.Status(ctx)
 	for err == nil && status.State == capture.Running && time.Now().Before(deadline) {
 		status, err = run.Watch(ctx, status, false, time.Until(deadline))

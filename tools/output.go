@@ -21,7 +21,7 @@ type GetOutputRequest struct {
 	Lines     *int   `json:"lines,omitempty" desc:"1 to 1000, default 100" clamp:"true"`
 	Since     *int64 `json:"since,omitempty" desc:"Read forward from this line, such as a returned cursor"`
 	Offset    int    `json:"offset,omitempty" desc:"Position in a long line, as returned"`
-	MaxChars  int    `json:"max_chars,omitempty"`
+	MaxChars  int    `json:"max_chars,omitempty" desc:"Default 8000 with since"`
 }
 
 // Output is text that a terminal has shown.
@@ -85,6 +85,7 @@ func (s *Service) GetOutput(ctx context.Context, request GetOutputRequest) (Outp
 	}
 	budget := outputBudget(request.MaxChars, maxOutput)
 	if request.Since != nil {
+		budget = outputBudget(request.MaxChars, defaultChars) // a client would cut a longer page, and the cursor move past the cut
 		err = out.readForward(transcript, status.Line, from, request.Offset, budget)
 	} else if !out.FullScreen {
 		err = out.readLast(transcript, min(out.LinesRequested, s.settings.MaxBufferLines), budget)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/porthole-mcp/porthole/capture"
 	"github.com/porthole-mcp/porthole/internal/args"
+	"github.com/porthole-mcp/porthole/internal/caller"
 )
 
 // ErrNotFound matches, with errors.Is, the error for an id or name that no terminal has.
@@ -136,7 +137,7 @@ func (s *Service) WaitForOutput(ctx context.Context, request WaitForOutputReques
 	if err != nil {
 		return false, err
 	}
-	deadline := time.Now().Add(milliseconds(request.Timeout, defaultWaitTimeout))
+	deadline := time.Now().Add(caller.Of(ctx).Limit(milliseconds(request.Timeout, defaultWaitTimeout)))
 	status, err := t.Status(ctx)
 	for err == nil {
 		missing := milliseconds(request.StableTime, defaultStableTime) - time.Duration(status.QuietMS)*time.Millisecond

@@ -55,9 +55,8 @@ func (c *Call) RanOut() bool {
 func (c *Call) IfDropped(undo func()) {
 	c.mu.Lock()
 	c.undo = append(c.undo, undo)
-	dropped := c.dropped
 	c.mu.Unlock()
-	if dropped {
+	if c.Dropped() {
 		c.Drop()
 	}
 }
@@ -71,4 +70,11 @@ func (c *Call) Drop() {
 	for _, step := range slices.Backward(undo) {
 		step()
 	}
+}
+
+// Dropped reports whether Drop has been called.
+func (c *Call) Dropped() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.dropped
 }

@@ -26,8 +26,8 @@ const (
 // that is neither a loopback name nor in PORTHOLE_ALLOWED_HOSTS, which stops DNS rebinding.
 func Handler(service *tools.Service) http.Handler {
 	config, _ := settings.Load() // the service has checked them
-	transport := server.NewStreamableHTTPServer(New(service),
-		server.WithMaxRequestBodyBytes(maxMessage), server.WithSessionIdleTTL(sessionLife))
+	transport := server.NewStreamableHTTPServer(newServer(service, &server.Hooks{}, server.WithToolHandlerMiddleware(dropIfCancelled)),
+		server.WithMaxRequestBodyBytes(maxMessage), server.WithSessionIdleTTL(sessionLife), server.WithStateful(true))
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		name := (&url.URL{Host: r.Host}).Hostname()
 		meant := func(entry string) bool { return strings.EqualFold(entry, name) || strings.EqualFold(entry, r.Host) }
@@ -35,6 +35,9 @@ func Handler(service *tools.Service) http.Handler {
 		if slices.ContainsFunc(config.AllowedHosts, meant) {
 			r = r.Clone(r.Context())
 			r.Host = "localhost"
+		}
+		if r.Method == http.MethodPost {
+			w, r = withoutCancelledReply(w, r)
 		}
 		transport.ServeHTTP(w, r)
 	})

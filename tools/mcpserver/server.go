@@ -4,54 +4,43 @@ package mcpserver
 import (
 	"context"
 	"encoding/base64"
-	"encoding/json"
+	"errors"
 	"fmt"
 	"log"
 	"os"
-	"strings"
-	"sync"
 	"time"
-	"unicode"
 
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
+	"github.com/porthole-mcp/porthole/capture"
+	"github.com/porthole-mcp/porthole/internal/caller"
 	"github.com/porthole-mcp/porthole/internal/settings"
 	"github.com/porthole-mcp/porthole/internal/version"
 	"github.com/porthole-mcp/porthole/tools"
 )
 
-const (
-	progressInterval = time.Second
-	maxClientName    = 60
-)
-
-const instructions = `Porthole gives you named terminals that outlive this session, in windows that the user can watch and type in.
-- Start with terminal_create_or_get(name). Every tool takes a terminal's name or id; terminal_list shows what already runs.
-- Run commands with terminal_run: it returns the output and exit code when the command ends. Do not poll or sleep.
-- For a server or watcher, use a terminal of its own and pass wait_for or wait_for_port. terminal_wait goes on waiting.
-- On needs_input, answer with terminal_send_input, or terminal_send_keys for menus, pagers, editors and ctrl+c. For a password, call terminal_show so that the user types it.
-- Long output is cut in the middle: terminal_search finds lines, and terminal_get_output(since) pages.
-- terminal_close ends a terminal with all its processes. Leave running what the user still needs.`
+const progressInterval = time.Second
 
 // New returns an MCP server with the service's tools, for any of mcp-go's transports.
 func New(service *tools.Service) *server.MCPServer { return newServer(service, &server.Hooks{}) }
 
 func newServer(service *tools.Service, hooks *server.Hooks, more ...server.ServerOption) *server.MCPServer {
-	config, _ := settings.Load() // the service has checked them
-	a := &adapter{service: service}
-	if config.Debug {
+	a := &adapter{clients: clients{service: service}, homeless: capture.CurrentScope("").Project == ""}
+	if a.settings, _ = settings.Load(); a.settings.Debug { // the service has checked them
 		a.debug = log.New(os.Stderr, "[MCP-DEBUG] ", log.Ltime|log.Lmicroseconds)
 		hooks.AddBeforeAny(func(_ context.Context, id any, method mcp.MCPMethod, _ any) { a.debug.Printf("%s (id %v)", method, id) })
 		a.debug.Printf("porthole %s, terminals in %s", version.String(), service.Home())
 	}
-	hooks.AddOnUnregisterSession(func(_ context.Context, session server.ClientSession) { a.clients.Delete(session.SessionID()) })
+	hooks.AddOnUnregisterSession(func(_ context.Context, session server.ClientSession) { a.clients.known.Delete(session.SessionID()) })
 
+	selected := service.Tools()
 	options := []server.ServerOption{
+		server.WithTitle("Porthole"),
 		server.WithToolCapabilities(false), server.WithResourceCapabilities(false, false), server.WithPromptCapabilities(false),
 		server.WithLogging(), server.WithRecovery(), server.WithResourceRecovery(), server.WithHooks(hooks),
+		server.WithToolFilter(inOrder(selected)),
 	}
-	selected := service.Tools()
 	if len(selected) > 0 && selected[0].Name == "terminal_create_or_get" {
 		options = append(options, server.WithInstructions(instructions))
 	}
@@ -59,88 +48,68 @@ func newServer(service *tools.Service, hooks *server.Hooks, more ...server.Serve
 	for _, tool := range selected {
 		s.AddTool(describe(tool), a.call)
 	}
-	addResources(s, service)
+	s.AddNotificationHandler(mcp.MethodNotificationRootsListChanged, func(ctx context.Context, _ mcp.JSONRPCNotification) {
+		if c, known := a.clients.known.Load(peerOf(ctx).session); known {
+			c.(*client).roots.forget()
+		}
+	})
+	a.addResources(s)
 	addPrompts(s)
 	return s
 }
 
-func describe(tool tools.Tool) mcp.Tool {
-	schema, _ := json.Marshal(tool.Schema()) // plain maps and strings
-	described := mcp.NewToolWithRawSchema(tool.Name, tool.Description, schema)
-	described.Annotations = mcp.ToolAnnotation{
-		Title:        tool.Title,
-		ReadOnlyHint: &tool.ReadOnly, DestructiveHint: &tool.Destructive, IdempotentHint: &tool.Idempotent, OpenWorldHint: &tool.OpenWorld,
-	}
-	return described
-}
-
 type adapter struct {
-	service *tools.Service
-	clients sync.Map // session id → *tools.Service
-	debug   *log.Logger
-}
-
-// client gives each session its own place in the terminals' output, and its own lines. Clients that have no
-// session share those with all of the same name.
-func (a *adapter) client(ctx context.Context) *tools.Service {
-	session := server.ClientSessionFromContext(ctx)
-	var info mcp.Implementation
-	if named, ok := session.(server.SessionWithClientInfo); ok {
-		info = named.GetClientInfo()
-	}
-	if protocol := server.RequestProtocolInfoFromContext(ctx); protocol != nil && protocol.ClientInfo != nil {
-		info = *protocol.ClientInfo
-	}
-	name := clientName(info.Name)
-	key, create := "name "+name, a.service.Client
-	if session != nil && session.SessionID() != "" {
-		key, create = session.SessionID(), a.service.Session
-	} else if info.Name == "" {
-		return a.service
-	}
-	client, known := a.clients.Load(key)
-	if !known {
-		client, _ = a.clients.LoadOrStore(key, create(name))
-	}
-	return client.(*tools.Service)
-}
-
-// clientName is the name that a client has given itself, unless that would pass for a person's.
-func clientName(given string) string {
-	name := []rune(strings.Join(strings.FieldsFunc(given, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }), " "))
-	if len(name) == 0 || strings.EqualFold(string(name), "person") {
-		return "agent"
-	}
-	return string(name[:min(len(name), maxClientName)])
+	settings settings.Settings
+	homeless bool // this process was started in no project
+	clients  clients
+	debug    *log.Logger
 }
 
 func (a *adapter) call(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-	started, name := time.Now(), request.Params.Name
+	started, name, p, call := time.Now(), request.Params.Name, peerOf(ctx), caller.Of(ctx)
+	if wait := longestWait(p.name, a.settings.MaxWait, os.Getenv); wait > 0 {
+		call.ReplyBy = started.Add(wait)
+	}
+	ctx = caller.With(ctx, call)
+	service, question := a.inProject(ctx, p, request)
+	if question != nil {
+		return question, nil
+	}
 	if meta := request.Params.Meta; meta != nil && meta.ProgressToken != nil {
 		defer reportProgress(ctx, name, meta.ProgressToken)()
 	}
-	result, err := a.client(ctx).Call(ctx, name, request.GetArguments())
+	result, err := service.Call(ctx, name, request.GetArguments())
 	if a.debug != nil { // never the arguments: they may hold a password
 		a.debug.Printf("%s took %v (failed: %t)", name, time.Since(started), err != nil || result.IsError)
 	}
 	if err != nil {
 		return nil, invalidParams(err)
 	}
+	return reply(result), nil
+}
+
+func reply(result tools.Result) *mcp.CallToolResult {
 	content := []mcp.Content{mcp.NewTextContent(result.Text)}
-	if len(result.Image) > 0 {
+	if result.Image != "" {
 		content = append(content, mcp.NewImageContent(base64.StdEncoding.EncodeToString([]byte(result.Image)), "image/png"))
 	}
-	return &mcp.CallToolResult{Content: content, StructuredContent: result.Structured, IsError: result.IsError}, nil
+	return &mcp.CallToolResult{Content: content, StructuredContent: result.Structured, IsError: result.IsError}
 }
 
-// paramsError is a malformed call, which JSON-RPC has a code for.
-type paramsError struct{ error }
-
-func (e paramsError) JSONRPCError() mcp.JSONRPCError {
-	return mcp.JSONRPCError{Error: mcp.NewJSONRPCErrorDetails(mcp.INVALID_PARAMS, "Invalid arguments: "+e.Error(), nil)}
+// codedError is a failure that JSON-RPC or MCP has a code for.
+type codedError struct {
+	error
+	code int
+	data any
 }
 
-func invalidParams(err error) error { return server.NewHandlerError(paramsError{err}) }
+func (e codedError) JSONRPCError() mcp.JSONRPCError {
+	return mcp.JSONRPCError{Error: mcp.NewJSONRPCErrorDetails(e.code, e.Error(), e.data)}
+}
+
+func invalidParams(err error) error {
+	return server.NewHandlerError(codedError{error: errors.New("Invalid arguments: " + err.Error()), code: mcp.INVALID_PARAMS})
+}
 
 // reportProgress tells the client that a long call is alive, which also keeps some from timing out.
 func reportProgress(ctx context.Context, tool string, token mcp.ProgressToken) (stop func()) {

@@ -71,7 +71,7 @@ func serveAt(t *testing.T, home string, env ...string) *client {
 	c := &client{T: t, home: home}
 	cmd := exec.Command(os.Args[0], serveFlag)
 	cmd.Dir = home
-	cmd.Env = append([]string{"PATH=" + os.Getenv("PATH"), "HOME=" + c.home, "PORTHOLE_TERMINAL=none", "PORTHOLE_SHELL=" + testkit.Program(t, "bash")}, env...)
+	cmd.Env = append([]string{"PATH=" + os.Getenv("PATH"), "HOME=" + c.home, "PORTHOLE_TERMINAL=none", "PORTHOLE_NOTIFY=off", "PORTHOLE_SHELL=" + testkit.Program(t, "bash")}, env...)
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
 	c.in, _ = cmd.StdinPipe()
@@ -264,8 +264,7 @@ func TestProgressRisesAndCancellingLeavesTheCommandRunning(t *testing.T) {
 	if steps := c.await("more progress", 2, progressOf(id)); steps[0].Params["progress"].(float64) >= steps[1].Params["progress"].(float64) {
 		t.Errorf("progress did not rise: %v", steps)
 	}
-	c.write(object{"method": "notifications/cancelled", "params": object{"requestId": id}})
-	c.expect(id, "canceled")
+	c.cancel(id)
 	c.expect(c.begin("terminal_list", nil), `"state":"running"`)
 }
 
@@ -321,21 +320,16 @@ func TestToolListsAreSmallAndPlain(t *testing.T) {
 		name         string
 		tools, bytes int
 	}{{"all", 21, 14_000}, {"core", 11, 7000}, {"persistent", 10, 7000}, {"terminal_run,read_terminal", 2, 7000}} {
-		c := serve(t, "PORTHOLE_TOOLS="+set.name)
-		text := c.result(c.request("tools/list", nil))
-		var list struct {
-			Tools []struct {
-				Name, Description string
-				InputSchema       object
-			}
-		}
-		if err := json.Unmarshal([]byte(text), &list); err != nil || len(list.Tools) != set.tools || len(text) > set.bytes {
-			t.Errorf("%s: %d tools in %d bytes (%v)", set.name, len(list.Tools), len(text), err)
-		}
-		t.Logf("%s: %d bytes", set.name, len(text))
-		for _, tool := range list.Tools {
+		listed, size := serve(t, "PORTHOLE_TOOLS="+set.name).tools(), 0
+		for _, tool := range listed {
+			text, _ := json.Marshal(object{"name": tool.Name, "description": tool.Description, "inputSchema": tool.InputSchema})
+			size += len(text)
 			checkPlain(t, tool.Name, tool.InputSchema)
 		}
+		if len(listed) != set.tools || size > set.bytes {
+			t.Errorf("%s: %d tools in %d bytes", set.name, len(listed), size)
+		}
+		t.Logf("%s: %d bytes", set.name, size)
 	}
 }
 

@@ -17,6 +17,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
+	"github.com/porthole-mcp/porthole/internal/caller"
 	"github.com/porthole-mcp/porthole/internal/turn"
 	"github.com/porthole-mcp/porthole/tools"
 )
@@ -33,7 +34,7 @@ const (
 // ServeStdio serves one client until its input ends or the context does. A process can serve one at a time.
 func ServeStdio(ctx context.Context, service *tools.Service, in io.Reader, out io.Writer) error {
 	out = &sharedWriter{out: out}
-	order := &inputOrder{in: lineReader{bufio.NewReader(in), out}, calls: map[string]*call{}}
+	order := &inputOrder{in: lineReader{bufio.NewReader(in), out}, calls: map[string]*call{}, replies: &replies{out: out}}
 	hooks := &server.Hooks{}
 	// A tool's handler is not given the request's id.
 	hooks.AddBeforeCallTool(func(_ context.Context, id any, request *mcp.CallToolRequest) {
@@ -44,7 +45,7 @@ func ServeStdio(ctx context.Context, service *tools.Service, in io.Reader, out i
 	stdio := server.NewStdioServer(newServer(service, hooks, server.WithToolHandlerMiddleware(order.withTurn)))
 	server.WithWorkerPoolSize(workers)(stdio)
 	server.WithQueueSize(10_000)(stdio)
-	if err := stdio.Listen(ctx, order, out); !errors.Is(err, context.Canceled) {
+	if err := stdio.Listen(ctx, order, order.replies); !errors.Is(err, context.Canceled) {
 		return err
 	}
 	return nil
@@ -53,8 +54,9 @@ func ServeStdio(ctx context.Context, service *tools.Service, in io.Reader, out i
 // inputOrder makes calls to one terminal take effect in the order in which they were sent.
 // mcp-go hands calls to its workers in no fixed order, so the order is noted as they are read.
 type inputOrder struct {
-	in   lineReader
-	line []byte
+	in      lineReader
+	line    []byte
+	replies *replies
 
 	queue turn.Queue
 	mu    sync.Mutex
@@ -62,8 +64,9 @@ type inputOrder struct {
 }
 
 type call struct {
-	turn *turn.Turn // nil if it names no terminal
-	done chan struct{}
+	turn   *turn.Turn // nil if it names no terminal
+	caller *caller.Call
+	done   chan struct{}
 }
 
 func (o *inputOrder) Read(p []byte) (int, error) {
@@ -85,6 +88,7 @@ func (o *inputOrder) note(line []byte) {
 		ID     any
 		Method string
 		Params struct {
+			RequestID any
 			Arguments struct {
 				SessionID  string `json:"session_id"`
 				TerminalID string `json:"terminalId"`
@@ -92,11 +96,15 @@ func (o *inputOrder) note(line []byte) {
 			}
 		}
 	}
-	if json.Unmarshal(line, &message) != nil || message.ID == nil || message.Method != string(mcp.MethodToolsCall) {
+	_ = json.Unmarshal(line, &message) // an argument of another type is the tool's to refuse
+	if message.Method == string(mcp.MethodNotificationCancelled) {
+		o.replies.cancel(idKey(message.Params.RequestID))
+	}
+	if message.ID == nil || message.Method != string(mcp.MethodToolsCall) {
 		return
 	}
 	o.release(message.ID) // a client that uses an id twice must not leave a turn open for good
-	c, named := &call{done: make(chan struct{})}, message.Params.Arguments
+	c, named := &call{caller: o.replies.expect(idKey(message.ID)), done: make(chan struct{})}, message.Params.Arguments
 	if terminal := cmp.Or(named.SessionID, named.TerminalID, named.Name); terminal != "" {
 		c.turn = o.queue.Take(terminal)
 	}
@@ -124,14 +132,14 @@ func idKey(id any) string {
 	if number, ok := id.(float64); ok {
 		id = int64(number)
 	}
-	return fmt.Sprint(id)
+	return fmt.Sprintf("%#v", id)
 }
 
 func (o *inputOrder) withTurn(next server.ToolHandlerFunc) server.ToolHandlerFunc {
 	return func(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 		o.mu.Lock()
 		if c := o.calls[request.Header.Get(idHeader)]; c != nil {
-			ctx = turn.With(ctx, c.turn)
+			ctx = caller.With(turn.With(ctx, c.turn), c.caller)
 		}
 		o.mu.Unlock()
 		return next(ctx, request)

@@ -1,0 +1,43 @@
+package mcpserver
+
+import (
+	"strconv"
+	"strings"
+	"time"
+)
+
+// replyTime is what a reply is left, after its wait, to be made and to arrive.
+const replyTime = 5 * time.Second
+
+// callLimits is how long each client waits for a tool by default, by the first words of the name it gives.
+var callLimits = map[string]time.Duration{
+	"cline":                    time.Minute,
+	"claude-ai":                time.Minute, // Claude Desktop; some versions wait for four
+	"claude-desktop":           time.Minute,
+	"local-agent-mode":         time.Minute, // Claude Desktop's agent
+	"zed":                      time.Minute,
+	"opencode":                 time.Minute,
+	"copilot-cli":              3 * time.Minute,
+	"github-copilot-developer": 3 * time.Minute,
+	"codex":                    5 * time.Minute,
+	"gemini-cli":               10 * time.Minute,
+}
+
+// longestWait is how long a call of the named client may wait, or 0 for as long as it asks.
+func longestWait(client string, setting time.Duration, getenv func(string) string) time.Duration {
+	if setting > 0 {
+		return setting
+	}
+	client = strings.ReplaceAll(strings.ToLower(client), " ", "-") + "-"
+	var limit time.Duration
+	for name, known := range callLimits {
+		if strings.HasPrefix(client, name+"-") {
+			limit = known
+		}
+	}
+	// Claude Code waits for a day, unless this variable, which it passes on, says otherwise.
+	if ms, err := strconv.ParseInt(getenv("MCP_TOOL_TIMEOUT"), 10, 32); client == "claude-code-" && err == nil && ms > 0 {
+		limit = time.Duration(ms) * time.Millisecond
+	}
+	return limit - min(replyTime, limit/4)
+}
