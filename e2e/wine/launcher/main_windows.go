@@ -1,5 +1,5 @@
-// Launcher stands in for cmd.exe under Wine, which gives a program on a pseudo-console no standard
-// handles. It opens the console itself and runs the real cmd.exe on it, with the same command line.
+// Launcher stands in for a shell under Wine, which gives a program on a pseudo-console no standard
+// handles. It opens the console itself and runs its next namesake on the PATH, with the same command line.
 package main
 
 import (
@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"os/signal"
 	"path/filepath"
+	"strings"
 	"syscall"
 
 	"golang.org/x/sys/windows"
@@ -15,8 +16,7 @@ import (
 
 func main() {
 	signal.Notify(make(chan os.Signal, 1), os.Interrupt) // Ctrl-C is for the shell
-	system, _ := windows.GetSystemDirectory()
-	shell := exec.Command(filepath.Join(system, "cmd.exe"))
+	shell := exec.Command(namesake())
 	shell.SysProcAttr = &syscall.SysProcAttr{CmdLine: windows.UTF16PtrToString(windows.GetCommandLine())}
 	shell.Stdin = orConsole(os.Stdin, "CONIN$")
 	shell.Stdout = orConsole(os.Stdout, "CONOUT$")
@@ -25,6 +25,17 @@ func main() {
 		fmt.Fprintln(shell.Stderr, "launcher:", err)
 	}
 	os.Exit(shell.ProcessState.ExitCode())
+}
+
+func namesake() string {
+	self, _ := os.Executable()
+	system, _ := windows.GetSystemDirectory()
+	for _, folder := range append(filepath.SplitList(os.Getenv("PATH")), system) {
+		if path, err := exec.LookPath(filepath.Join(folder, filepath.Base(self))); err == nil && !strings.EqualFold(path, self) {
+			return path
+		}
+	}
+	return ""
 }
 
 func orConsole(standard *os.File, device string) *os.File {
