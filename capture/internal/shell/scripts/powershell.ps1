@@ -1,74 +1,132 @@
 # Porthole's integration for PowerShell 5.1 and 7. It travels on a command line: no double quotes.
-$global:__Porthole = @{ Mark = $env:PORTHOLE_MARK; File = $env:PORTHOLE_DIR + '/command'; Ran = $false; Broken = $null; Reported = $false; Error = $null; Code = $null; Prompt = $null; Wrapper = $null; ReadLine = $null }
-Remove-Item Env:PORTHOLE_MARK, Env:PORTHOLE_DIR, Env:PORTHOLE_LOGIN -ErrorAction Ignore
-if ($ExecutionContext.SessionState.LanguageMode -ne 'FullLanguage') { return }
-if ($env:OS -eq 'Windows_NT') { $global:OutputEncoding = [Console]::InputEncoding = [Console]::OutputEncoding = [Text.UTF8Encoding]::new($false) }
-if (-not (Get-Module PSReadLine)) { Import-Module PSReadLine -ErrorAction Ignore }
-if (-not (Get-Module PSReadLine)) { return }
+# Constrained language allows few .NET members, so those stand behind a test of Full or Keys.
+$global:__Porthole = @{
+    Mark = $env:PORTHOLE_MARK; File = $env:PORTHOLE_DIR + '/command'; Keeps = $env:PORTHOLE_HISTORY -eq '1'; Lags = $env:PORTHOLE_LAGS -eq '1'
+    Full = $ExecutionContext.SessionState.LanguageMode -eq 'FullLanguage'; Windows = $env:OS -eq 'Windows_NT'; Keys = $false
+    Ran = $false; Broken = $false; Reported = $false; Error = $null; Code = $null; Column = $null; Prompts = @(); Wrapper = $null; ReadLine = $null
+}
+if ($env:PORTHOLE_PATH_FIRST) { $env:PATH = $env:PORTHOLE_PATH_FIRST + ':' + $env:PATH }
+Remove-Item Env:PORTHOLE_MARK, Env:PORTHOLE_DIR, Env:PORTHOLE_LOGIN, Env:PORTHOLE_HISTORY, Env:PORTHOLE_LAGS, Env:PORTHOLE_PATH_FIRST -ErrorAction Ignore
+if ($__Porthole.Full -and $__Porthole.Windows) { $global:OutputEncoding = [Console]::InputEncoding = [Console]::OutputEncoding = [Text.UTF8Encoding]::new($false) }
+$__Porthole.ReadLine = Get-Content Function:PSConsoleHostReadLine -ErrorAction Ignore
+$__Porthole.Keys = $__Porthole.Full -and $__Porthole.ReadLine -and (Get-Module PSReadLine)
+if (-not $__Porthole.ReadLine) { $__Porthole.ReadLine = { if ($__Porthole.Full) { [Console]::ReadLine() } else { Read-Host } } }
 
-# Before Windows 11 24H2 a mark can overtake text that waits for the console's next frame.
-$__Porthole.Lags = $env:OS -eq 'Windows_NT' -and [Environment]::OSVersion.Version.Build -lt 26100
+function global:__PortholeWrite($text) { if ($__Porthole.Full) { [Console]::Write($text) } else { Write-Host -NoNewline $text } }
 function global:__PortholePrint($kind, $value) {
-    if ($__Porthole.Lags -and $kind -in 'B', 'C', 'D', 'L') { [Threading.Thread]::Sleep(40) }
+    # On an older ConPTY a mark overtakes text that waits for the console's next frame.
+    if ($__Porthole.Lags -and $kind -in 'B', 'C', 'D', 'L') { Start-Sleep -Milliseconds 40 }
     $esc = [string][char]27
-    [Console]::Write($esc + ']133;' + $kind + ';' + $__Porthole.Mark + ';' + ([string]$value -replace '\p{Cc}', ' ') + $esc + '\')
+    __PortholeWrite ($esc + ']133;' + $kind + ';' + $__Porthole.Mark + ';' + ([string]$value -replace '\p{Cc}', ' ') + $esc + '\')
 }
 function global:__PortholeLastError { if ($global:Error.Count) { $global:Error[0] } }
 function global:__PortholeExitCode { Get-Variable LASTEXITCODE -Scope Global -ValueOnly -ErrorAction Ignore }
+function global:__PortholeCode($ok, $record) {
+    $native = __PortholeExitCode
+    $last = Get-History -Count 1
+    $end = if ($last) { [string]$last.ExecutionStatus }
+    if ($record -is [Management.Automation.ParseException] -and $end -eq 'Failed') { return 1 }
+    if ($ok -and $end -ne 'Stopped') { return 0 }
+    # Before 7.2, a program whose standard error is redirected fails by writing to it, whatever its exit code.
+    $id = if ($record -is [Management.Automation.ErrorRecord]) { $record.FullyQualifiedErrorId }
+    if ($end -eq 'Completed' -and $null -ne $native -and $id -match '^(NativeCommandError|ProgramExitedWithNonZeroCode)') { return $native }
+    # LASTEXITCODE outlasts its program, so an error or Ctrl-C with no new code is not that program's.
+    if ($native -and $end -ne 'Failed' -and ($native -ne $__Porthole.Code -or -not $record -and $end -ne 'Stopped')) { $native } else { 1 }
+}
+function global:__PortholeAdvise($record) {
+    if ($record -isnot [Management.Automation.ErrorRecord] -or $record.Exception -isnot [Management.Automation.PSSecurityException]) { return }
+    if ($record.Exception.Message -notmatch '((?:\w:\\|/).*?([^\\/]+))\.ps1') { return }
+    $twin = if (Test-Path -LiteralPath ($Matches[1] + '.cmd')) { 'Run ' + $Matches[2] + '.cmd in its place. ' }
+    Write-Host ('Porthole: the execution policy blocks this script. ' + $twin + 'The user can allow scripts with: Set-ExecutionPolicy -Scope CurrentUser RemoteSigned')
+}
 function global:__PortholeDone($kind, $ok) {
     if ($__Porthole.Reported) { return }
     $__Porthole.Reported = $true
     $code = ''
     if ($__Porthole.Ran) {
-        # LASTEXITCODE outlasts its program, so a new error record with no new code is a cmdlet's failure.
-        $native = __PortholeExitCode
-        $cmdlet = -not [object]::ReferenceEquals((__PortholeLastError), $__Porthole.Error) -and $native -eq $__Porthole.Code
-        $code = if ($__Porthole.Broken) { 1 } elseif ($ok) { 0 } elseif ($native -and -not $cmdlet) { $native } else { 1 }
+        $record = __PortholeLastError
+        if ($record -eq $__Porthole.Error) { $record = $null }
+        $code = if ($__Porthole.Broken) { 1 } else { __PortholeCode $ok $record }
+        if ($code) { __PortholeAdvise $record }
     }
     __PortholePrint P $PWD.ProviderPath
     __PortholePrint $kind $code
 }
+# Returns whether the prompt was wrapped already. Each wrapper has its own inner prompt, since a user's new one may call the one before.
 function global:__PortholeWrapPrompt {
     $present = Get-Content Function:prompt -ErrorAction Ignore
-    if ($present -and [object]::ReferenceEquals($present, $__Porthole.Wrapper)) { return }
-    # Each wrapper has its own inner prompt, since the user's new one may call the one before.
-    $inner = if ($present) { $present } else { { 'PS> ' } }
-    Set-Item Function:global:prompt {
-        $ok = $global:?
-        __PortholeDone D $ok
-        if (-not $ok) { Write-Error '' -ErrorAction Ignore }
-        & $inner
-    }.GetNewClosure()
+    if ($present -and $present -eq $__Porthole.Wrapper) { return $true }
+    $call = '& $__Porthole.Prompts[' + $__Porthole.Prompts.Count + ']'
+    $__Porthole.Prompts += if ($present) { $present } else { { 'PS> ' } }
+    Set-Item Function:global:prompt ('$ok = $global:?; __PortholeDone D $ok; if (-not $ok) { Write-Error 0 -ErrorAction Ignore }; ' + $call)
     $__Porthole.Wrapper = Get-Content Function:prompt
+    $false
 }
-$__Porthole.ReadLine = Get-Content Function:PSConsoleHostReadLine
+function global:__PortholeBuffer {
+    $line = $null; $cursor = $null
+    [Microsoft.PowerShell.PSConsoleReadLine]::GetBufferState([ref]$line, [ref]$cursor)
+    $line
+}
+# The key only ends the empty line: Windows 10's PSReadLine throws when it is handed more than a row at once.
+function global:__PortholeAccept {
+    if (__PortholeBuffer) { __PortholePrint R; return }
+    $__Porthole.Column = [Console]::CursorLeft
+    [Microsoft.PowerShell.PSConsoleReadLine]::AcceptLine()
+}
+function global:__PortholeTell { __PortholePrint N $(if (__PortholeBuffer) { 'text' }) }
+# At each prompt, since a change of the edit mode drops every binding. ConPTY drops a private-use character.
+function global:__PortholeMethod {
+    if (-not $__Porthole.Keys) { return 'word' }
+    if (-not $__Porthole.Windows) { Set-PSReadLineKeyHandler -Chord ([string][char]0xF8F0) -ScriptBlock { __PortholeAccept }; return 'char' }
+    Set-PSReadLineKeyHandler -Chord Ctrl+Shift+F12 -ScriptBlock { __PortholeAccept }
+    Set-PSReadLineKeyHandler -Chord Ctrl+Shift+F11 -ScriptBlock { __PortholeTell }
+    'key'
+}
+# The Up key finds the line, and the history file gets it only if the user wants that.
+function global:__PortholeRemember($line) {
+    $options = Get-PSReadLineOption
+    $own = $options.AddToHistoryHandler
+    if (-not $__Porthole.Keeps) {
+        if (-not ('Microsoft.PowerShell.AddToHistoryOption' -as [type])) { return }
+        $options.AddToHistoryHandler = { [Microsoft.PowerShell.AddToHistoryOption]::MemoryOnly }
+    }
+    try { [Microsoft.PowerShell.PSConsoleReadLine]::AddToHistory($line) } finally { $options.AddToHistoryHandler = $own }
+}
+function global:__PortholeLoad {
+    $line = [string](Get-Content -LiteralPath $__Porthole.File -Raw -Encoding UTF8 -ErrorAction Ignore)
+    if ($null -ne $__Porthole.Column) { [Console]::SetCursorPosition($__Porthole.Column, [Math]::Max([Console]::CursorTop - 1, 0)) }
+    Write-Host ($line -replace '[\p{Cc}-[\n\t]]', ' ')
+    if ($__Porthole.Keys) { __PortholeRemember $line }
+    $line
+}
+# Only a line that the host has read for itself, as it may after Ctrl-C, gets here.
+function global:__porthole { __PortholePrint R }
 function global:PSConsoleHostReadLine {
     $ok = $global:?
+    # If the wrapped prompt was not called, the host wants the rest of a statement.
+    if ((__PortholeWrapPrompt) -and -not $__Porthole.Reported) { $__Porthole.Broken = $false; return [string](& $__Porthole.ReadLine) }
     __PortholeDone L $ok
-    __PortholeWrapPrompt
-    __PortholePrint B char
-    if (-not $ok) { Write-Error '' -ErrorAction Ignore }
+    __PortholePrint B (__PortholeMethod)
+    $__Porthole.Column = $null
+    if (-not $ok) { Write-Error 0 -ErrorAction Ignore }
     $line = [string](& $__Porthole.ReadLine)
+    $loaded = $null -ne $__Porthole.Column -or $line -eq '__porthole'
+    if ($loaded) { $line = __PortholeLoad }
     $__Porthole.Reported = $false
-    $__Porthole.Ran = $line.Trim() -ne ''
-    if ($__Porthole.Ran) {
+    $__Porthole.Ran = $line -match '\S'
+    if ($__Porthole.Ran -or $loaded) {
         # A line that does not parse leaves $? as it was.
-        $errors = $null
-        $null = [Management.Automation.Language.Parser]::ParseInput($line, [ref]$null, [ref]$errors)
+        $errors = @()
+        if ($__Porthole.Full) { $null = [Management.Automation.Language.Parser]::ParseInput($line, [ref]$null, [ref]$errors) }
         $__Porthole.Broken = [bool]$errors
         $__Porthole.Error = __PortholeLastError
         $__Porthole.Code = __PortholeExitCode
-        __PortholePrint T $line.Substring(0, [Math]::Min(200, $line.Length))
+        __PortholePrint T ($line -replace '(?s)^(.{200}).+', '$1')
         __PortholePrint C
+        if ($loaded -and ($errors | Where-Object IncompleteInput)) { $errors | ForEach-Object { $Host.UI.WriteErrorLine($_.ToString()) }; $line = '' }
     }
-    if (-not $ok) { Write-Error '' -ErrorAction Ignore }
+    if (-not $ok) { Write-Error 0 -ErrorAction Ignore }
     $line
 }
-Set-PSReadLineKeyHandler -Chord ([string][char]0xF8F0) -ScriptBlock {
-    $line = $null; $cursor = $null
-    [Microsoft.PowerShell.PSConsoleReadLine]::GetBufferState([ref]$line, [ref]$cursor)
-    if ($line) { __PortholePrint R; return }
-    [Microsoft.PowerShell.PSConsoleReadLine]::Insert([IO.File]::ReadAllText($__Porthole.File))
-    [Microsoft.PowerShell.PSConsoleReadLine]::AcceptLine()
-}
-__PortholeWrapPrompt
+if (-not $__Porthole.Keys) { __PortholePrint F $(if ($__Porthole.Full) { 'PSReadLine is not loaded' } else { 'PowerShell is in constrained language' }) }
+$null = __PortholeWrapPrompt
