@@ -52,6 +52,11 @@ func Executable(home string) (string, error) {
 			return "", fmt.Errorf("copy the program to %s: %w", path, err)
 		}
 	}
+	for _, name := range consoleFiles {
+		if from, to := filepath.Join(filepath.Dir(original), name), filepath.Join(filepath.Dir(path), name); isFile(from) && !isFile(to) {
+			_ = copyProgram(from, to) // without it, terminals run on the system's ConPTY
+		}
+	}
 	_ = os.Chtimes(filepath.Dir(path), time.Time{}, time.Now())
 	return path, nil
 }

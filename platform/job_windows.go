@@ -114,11 +114,11 @@ func (j *job) await(limit time.Duration, atMost int) bool {
 func (p *PTY) Kill(signal string, grace time.Duration) {
 	p.killedBy.Store(signal)
 	if signal == "SIGINT" {
-		go func() { _, _ = p.input.Write([]byte{3}) }()
+		go func() { _, _ = p.Write([]byte{3}) }()
 		p.job.await(grace, 1) // a shell outlives Ctrl-C
 	}
 	if signal != "SIGKILL" {
-		p.hangUp()
+		p.console.HangUp()
 		if p.job.await(grace, 0) {
 			return
 		}

@@ -27,6 +27,8 @@ type Command struct {
 	Env  []string `json:"env"`
 	Cols int      `json:"cols"`
 	Rows int      `json:"rows"`
+	// SystemConPTY passes over a ConPTY that lies beside this program on Windows.
+	SystemConPTY bool `json:"system_conpty,omitempty"`
 }
 
 // Exit says how a process ended. A signal gives the code that a shell would report.

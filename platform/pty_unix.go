@@ -109,6 +109,9 @@ func (p *PTY) reap() {
 // PID returns the program's process id.
 func (p *PTY) PID() int { return p.pid }
 
+// Host says which ConPTY the terminal runs on, so it is empty here.
+func (p *PTY) Host() string { return "" }
+
 // Wait blocks until the program has ended.
 func (p *PTY) Wait() Exit {
 	<-p.exited

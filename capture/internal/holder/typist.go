@@ -2,11 +2,13 @@ package holder
 
 import (
 	"bytes"
+	"fmt"
 	"runtime"
+	"strings"
 	"sync"
 	"time"
 
-	"github.com/porthole-mcp/porthole/platform"
+	"github.com/porthole-mcp/porthole/capture/internal/track"
 )
 
 const interruptKey = 0x03
@@ -21,8 +23,10 @@ type stroke struct {
 // typist writes input to the terminal no faster than the program reads it. The kernel's own queue
 // then always has room for Ctrl-C, and a terminal in line mode never cuts a long line.
 type typist struct {
-	pty    *platform.PTY
+	pty    device
 	window int // how much the kernel holds, less a margin
+	// maxLine is the longest line in line mode, or 0 where a longer one can be handed over in parts.
+	maxLine int
 
 	mu     sync.Mutex
 	queue  []*stroke
@@ -35,12 +39,28 @@ type typist struct {
 	line   int // written of the present line, in line mode
 }
 
-func newTypist(pty *platform.PTY) *typist {
+func newTypist(pty device) *typist {
 	t := &typist{pty: pty, window: 4000, nudge: make(chan struct{}, 1)}
 	if runtime.GOOS == "darwin" {
-		t.window = 1000
+		// There a program that reads byte by byte takes the end of a part for the end of its input, and
+		// leaves the rest to the shell's prompt.
+		t.window, t.maxLine = 1000, 1023
 	}
 	return t
+}
+
+// check refuses input that the terminal cannot pass on whole. A person's keys go through, as in any terminal.
+func (t *typist) check(in track.Input) error {
+	if t.maxLine == 0 || !in.Mode.Canonical || in.Kind == track.Keystrokes || in.Kind == track.Run {
+		return nil
+	}
+	for line := range bytes.FieldsFuncSeq(bytes.Join(in.Strokes, nil), func(r rune) bool { return strings.ContainsRune(lineEnds, r) }) {
+		if len(line) > t.maxLine {
+			return fmt.Errorf("nothing was sent: a line has %d bytes, and macOS takes at most %d while a program reads whole lines. "+
+				"Give the text to the program in a file or a pipe", len(line), t.maxLine)
+		}
+	}
+	return nil
 }
 
 func (t *typist) queued() int {
@@ -166,7 +186,7 @@ func (t *typist) fit(keys []byte) (chunk []byte, size int) {
 	switch last := bytes.LastIndexAny(chunk, lineEnds); {
 	case !mode.Canonical:
 		t.line = 0
-	case t.line+firstLine > t.window && size > 0:
+	case t.line+firstLine > t.window && size > 0 && t.maxLine == 0:
 		// The end-of-file character hands over a part of a line without ending it.
 		size = max(t.window-t.line, 1)
 		chunk = append(chunk[:size:size], mode.EOF)
