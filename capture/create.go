@@ -45,13 +45,15 @@ type Options struct {
 	Env        map[string]string
 	Cols, Rows int
 	LongID     bool // a UUID instead of eight hex digits
+	GoOn       bool // Dir and Shell default to those of a lost terminal of that name
 }
 
 // Created is the outcome of Create.
 type Created struct {
 	*Terminal
-	New     bool
-	Warning string // set if the terminal will not outlive its client
+	New      bool
+	Warning  string  // set if the terminal will not outlive its client
+	Previous *Record // with GoOn, the lost terminal whose name it has taken
 }
 
 // DefaultName is the name of a terminal that was given none.
@@ -93,14 +95,23 @@ func (r *Registry) Create(ctx context.Context, o Options) (Created, error) {
 	if terminal, err := r.running(o.Scope.reusable(records), o.Name, o.Scope); terminal != nil || err != nil {
 		return Created{Terminal: terminal}, err
 	}
-	if dirErr != nil {
-		return Created{}, dirErr
-	}
 	if err := checkRoom(records); err != nil {
 		return Created{}, err
 	}
+	var previous *Record
+	if o.GoOn {
+		previous = lastLost(records, o.Name, o.Scope)
+	}
+	if previous != nil {
+		o.goOnFrom(previous)
+		dir, dirErr = o.Scope.ResolveDir(o.Dir)
+	}
+	if dirErr != nil {
+		return Created{}, dirErr
+	}
 	o.Dir = dir
 	created, err := r.start(ctx, o)
+	created.Previous = previous
 	r.prune(records, maxEndedBytes)
 	return created, err
 }
@@ -196,6 +207,8 @@ func (r *Registry) start(ctx context.Context, o Options) (Created, error) {
 		KillOnWindowClose: r.settings.KillOnWindowClose,
 		FollowNested:      r.settings.FollowNested,
 		ShellHistory:      r.settings.ShellHistory,
+		Notify:            r.settings.Notify,
+		Desktop:           o.Desktop,
 	}
 	if len(o.Program) == 0 {
 		spec.Record.Dialect, spec.Secret = shell.Integrate(&command, spec.Dir)
@@ -249,7 +262,7 @@ func (r *Registry) claimID(long bool) (string, error) {
 }
 
 func (r *Registry) launch(ctx context.Context, spec wire.Spec) (warning string, err error) {
-	env := platform.Env(os.Environ()).Without("PORTHOLE_TOKEN").With("GOMAXPROCS", strconv.Itoa(platform.PollerThreads()))
+	env := platform.Env(os.Environ()).WithoutClients().Without("PORTHOLE_TOKEN").With("GOMAXPROCS", strconv.Itoa(platform.PollerThreads()))
 	channel, warning, err := platform.Detach(r.Home(), holder.Flag, env)
 	if err != nil {
 		return "", err

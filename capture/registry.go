@@ -92,6 +92,8 @@ func (r *Registry) record(id string) (wire.Record, error) {
 	}
 	if record.State == wire.Running {
 		record.State = wire.Lost
+	} else {
+		record = beforeShutdown(record, dir)
 	}
 	if outlived(record, dir) {
 		r.remove(id)

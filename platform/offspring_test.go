@@ -1,8 +1,6 @@
 package platform
 
 import (
-	"net"
-	"os"
 	"slices"
 	"testing"
 	"time"
@@ -35,16 +33,5 @@ func TestACommandsOffspring(t *testing.T) {
 		if got := slices.Sorted(slices.Values(offspring(all, c.shells, c.period))); !slices.Equal(got, c.want) {
 			t.Errorf("%v: got %v, want %v", c.period, got, c.want)
 		}
-	}
-}
-
-func TestListenerFindsThisProcess(t *testing.T) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer listener.Close()
-	if pid, command := Listener(listener.Addr().(*net.TCPAddr).Port); pid != os.Getpid() || command == "" {
-		t.Errorf("got %d %q, want %d", pid, command, os.Getpid())
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"slices"
 	"time"
 
 	"github.com/porthole-mcp/porthole/capture/internal/track"
@@ -13,7 +14,7 @@ import (
 
 var errEnded = errors.New("the terminal has ended")
 
-var capabilities = []string{wire.CanGate, wire.CanPause, wire.CanNest, wire.CanClear}
+var capabilities = []string{wire.CanGate, wire.CanPause, wire.CanNest, wire.CanSignal, wire.CanClear}
 
 func (h *holder) accept() {
 	for {
@@ -93,6 +94,9 @@ func (h *holder) answerRequest(conn *wire.Conn, request wire.Request) wire.Reply
 	if request.Ports {
 		ports = h.pty.Ports()
 	}
+	if slices.Contains(ports, request.Awaited) {
+		h.noteServer(func(port int) bool { return port == request.Awaited })
+	}
 
 	h.mu.Lock()
 	if h.record.State != wire.Running {
@@ -147,6 +151,8 @@ func (h *holder) prepare(conn *wire.Conn, request wire.Request) (reply wire.Repl
 		if reply = h.admit(conn, request); reply.Started != nil && timeout > 0 {
 			h.awaitEvent(timeout, func() bool { return h.endedCommand(request, reply) != nil })
 		}
+	case wire.OpSignal:
+		reply = h.signalCommand(request)
 	case wire.OpClose:
 		if h.isHeldFrom(request) {
 			reply.Busy = wire.BusyPaused
@@ -182,7 +188,7 @@ func (h *holder) endedCommand(request wire.Request, reply wire.Reply) *wire.Comm
 // apply does the part of a request that needs the lock, and returns the part of the transcript to send.
 func (h *holder) apply(request wire.Request, reply *wire.Reply) (view *pendingView, err error) {
 	switch request.Op {
-	case wire.OpStatus, wire.OpWatch, wire.OpClose, wire.OpRaw, wire.OpInput:
+	case wire.OpStatus, wire.OpWatch, wire.OpClose, wire.OpRaw, wire.OpInput, wire.OpSignal:
 		return nil, nil
 	case wire.OpRun, wire.OpView:
 		ended := h.endedCommand(request, *reply)

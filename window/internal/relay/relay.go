@@ -21,6 +21,7 @@ import (
 
 const (
 	detachKey = 0x1d // ctrl+]
+	pauseKey  = 0x1e // ctrl+^, which is ctrl+6 on most keyboards
 	// hintTime is how long the detach key's hint shows before the terminal covers it, unless a key comes.
 	hintTime = 600 * time.Millisecond
 	// restoreTime bounds the wait for an outer terminal that has stopped reading.
@@ -28,6 +29,8 @@ const (
 
 	pushTitle = "\x1b[22;2t"
 	popTitle  = "\x1b[23;2t"
+	// urgentBell has xterm and its like mark a covered window when the bell rings. Others always do.
+	urgentBell = "\x1b[?1042h"
 )
 
 var errDetached = errors.New("detached")
@@ -35,6 +38,7 @@ var errDetached = errors.New("detached")
 // A relay is one call of Run.
 type relay struct {
 	console  *platform.Console
+	terminal *capture.Terminal
 	viewer   *capture.Viewer
 	inWindow bool
 
@@ -54,7 +58,7 @@ func Run(ctx context.Context, t *capture.Terminal, token string) error {
 	ctx, end := context.WithCancelCause(ctx)
 	defer end(nil)
 
-	r := &relay{console: console, inWindow: token != ""}
+	r := &relay{console: console, terminal: t, inWindow: token != ""}
 	keys, typed := r.readKeys(ctx, end)
 	if !r.inWindow {
 		r.greet(ctx, t.Name, typed)
@@ -111,7 +115,10 @@ func (r *relay) greet(ctx context.Context, name string, typed <-chan struct{}) {
 func (r *relay) prepare(size capture.Size) {
 	if !r.inWindow {
 		_, _ = io.WriteString(r.console, pushTitle)
-	} else if want := r.viewer.Status.Size; want != size {
+		return
+	}
+	_, _ = io.WriteString(r.console, urgentBell)
+	if want := r.viewer.Status.Size; want != size {
 		// For the window programs that take no size on their command line. Some ignore this too.
 		fmt.Fprintf(r.console, "\x1b[8;%d;%dt", want.Rows, want.Cols)
 	}
@@ -190,12 +197,7 @@ func (r *relay) sendKeys(ctx context.Context, keys <-chan []byte, end context.Ca
 		case <-ctx.Done():
 			return
 		case chunk := <-keys:
-			// A window can simply be closed, so there vim and its like keep the key.
-			chunk, detach := cutAtDetachKey(chunk, &paste, r.inWindow && r.onAlt.Load())
-			if len(chunk) > 0 {
-				_, _ = r.viewer.Write(chunk) // draw sees a lost connection, and knows why
-			}
-			if detach {
+			if detach := r.send(ctx, chunk, &paste); detach {
 				r.detaching.Store(true)
 				_ = r.viewer.Detach()
 				end(errDetached)
@@ -205,16 +207,47 @@ func (r *relay) sendKeys(ctx context.Context, keys <-chan []byte, end context.Ca
 	}
 }
 
-// cutAtDetachKey returns the keys before the detach key. In pasted text it is only text.
-func cutAtDetachKey(keys []byte, paste *toggle, ignore bool) (before []byte, found bool) {
-	at := 0
-	for part := range bytes.SplitAfterSeq(keys, []byte{detachKey}) {
-		at += len(part)
-		if pasting := paste.feed(part); !pasting && !ignore && bytes.HasSuffix(part, []byte{detachKey}) {
-			return keys[:at-1], true
-		}
+// send passes keys on, up to the detach key, and acts on the pause key.
+func (r *relay) send(ctx context.Context, keys []byte, paste *toggle) (detach bool) {
+	own := string([]byte{pauseKey, detachKey})
+	if r.inWindow && r.onAlt.Load() {
+		own = own[:1] // a window can simply be closed, so there vim and its like keep the detach key
 	}
-	return keys, false
+	for len(keys) > 0 && !detach {
+		before, key, after := cutAtKey(keys, paste, own)
+		// draw sees a lost connection, and knows why.
+		if len(before) > 0 {
+			_, _ = r.viewer.Write(before)
+		}
+		if key == pauseKey && r.togglePause(ctx) != nil {
+			_, _ = r.viewer.Write([]byte{key}) // a terminal of an older version has no pause
+		}
+		keys, detach = after, key == detachKey
+	}
+	return detach
+}
+
+func (r *relay) togglePause(ctx context.Context) error {
+	status, err := r.terminal.Status(ctx)
+	if err != nil {
+		return err
+	}
+	return r.terminal.Pause(ctx, !status.Paused)
+}
+
+// cutAtKey cuts at the first of the relay's own keys, or returns 0 for none. In pasted text they are only text.
+func cutAtKey(keys []byte, paste *toggle, own string) (before []byte, key byte, after []byte) {
+	for at := 0; ; {
+		i := bytes.IndexAny(keys[at:], own)
+		if i < 0 {
+			paste.feed(keys[at:])
+			return keys, 0, nil
+		}
+		if pasting := paste.feed(keys[at : at+i+1]); !pasting {
+			return keys[:at+i], keys[at+i], keys[at+i+1:]
+		}
+		at += i + 1
+	}
 }
 
 func (r *relay) followSize(ctx context.Context, size capture.Size) {

@@ -1,0 +1,26 @@
+package capture
+
+import (
+	"context"
+	"errors"
+
+	"github.com/porthole-mcp/porthole/capture/internal/wire"
+)
+
+// Signal sends SIGTERM, SIGKILL or, for "", nothing to the processes that a recent command has started, and counts them.
+// On Windows either ends them. The error is errors.ErrUnsupported for a terminal that an older version started.
+func (t *Terminal) Signal(ctx context.Context, command int64, signal string) (processes int, err error) {
+	if can, err := t.can(ctx, wire.CanSignal); err != nil {
+		return 0, err
+	} else if !can {
+		return 0, errors.ErrUnsupported
+	}
+	reply, err := t.call(ctx, wire.Request{Op: wire.OpSignal, Command: command, Signal: signal})
+	if err == nil && reply.Busy != "" {
+		err = &RefusedError{busy: reply.Busy}
+	}
+	return reply.Processes, err
+}
+
+// Held is the refusal for a status in which a person has paused the terminal.
+func Held() *RefusedError { return &RefusedError{busy: wire.BusyPaused} }
