@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/porthole-mcp/porthole/internal/args"
 	"github.com/porthole-mcp/porthole/internal/turn"
 	"github.com/porthole-mcp/porthole/tools/internal/excerpt"
 )
@@ -27,7 +28,14 @@ func (s *Service) Call(ctx context.Context, name string, arguments map[string]an
 		}
 		result, err := tool.call(ctx, s, arguments)
 		if err != nil && isCore(tool) {
-			return toolError(name, err), nil
+			result, err = toolError(name, err), nil
+		}
+		if isCore(tool) {
+			var notices []string
+			if !result.IsError {
+				notices = s.Notices(ctx)
+			}
+			result = result.amended(args.Ignored(arguments, tool.request), notices)
 		}
 		result.Text = excerpt.Abbreviate(result.Text, maxReply)
 		return result, err

@@ -50,5 +50,8 @@ func (s *Service) Close(ctx context.Context, request CloseRequest) error {
 	if request.ByPerson {
 		t = t.As(capture.ByPerson, capture.ByPerson)
 	}
-	return t.Close(ctx, request.Signal)
+	if err = t.Close(ctx, request.Signal); err == nil || errors.Is(err, ErrEnded) {
+		s.notePlace(t, func(p *place) { p.told.Gone = true })
+	}
+	return err
 }

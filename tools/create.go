@@ -31,6 +31,19 @@ type Session struct {
 	Window    string `json:"window"`        // opened, already_open or none
 	URL       string `json:"url,omitempty"` // where to watch it if it has no window
 	Note      string `json:"note,omitempty"`
+
+	*Standing
+	Previous *Previous `json:"previous,omitempty"` // the lost terminal whose name a new one has taken
+}
+
+// Standing is what goes on in a terminal.
+type Standing struct {
+	State   string `json:"state"`             // idle, running or needs_input
+	Running string `json:"running,omitempty"` // the command
+	HeldBy  string `json:"held_by,omitempty"` // person, while they have paused it
+	Host    string `json:"host,omitempty"`
+	Cwd     string `json:"cwd"`
+	Ports   []int  `json:"ports,omitempty"`
 }
 
 func createOrGetTool() Tool {
@@ -51,7 +64,7 @@ func createOrGetTool() Tool {
 // CreateOrGet returns the running terminal of that name or starts one, and gives it a window.
 func (s *Service) CreateOrGet(ctx context.Context, request CreateOrGetRequest) (Session, error) {
 	created, err := s.create(ctx, capture.Options{
-		Name: request.Name, Dir: request.WorkingDir, Shell: request.Shell, Env: request.Env, Cols: request.Cols, Rows: request.Rows,
+		Name: request.Name, Dir: request.WorkingDir, Shell: request.Shell, Env: request.Env, Cols: request.Cols, Rows: request.Rows, GoOn: true,
 	})
 	if err != nil {
 		return Session{}, err
@@ -65,9 +78,18 @@ func (s *Service) CreateOrGet(ctx context.Context, request CreateOrGetRequest) (
 		Window:    "none",
 	}
 	notes := []string{created.Warning}
+	status := probeOrRecord(ctx, created.Terminal, !created.New)
+	info := describe(status)
+	session.Standing = &Standing{info.State, info.Running, info.HeldBy, info.Host, info.Cwd, info.Ports}
 	if !created.New && request.WorkingDir != "" {
-		notes = append(notes, s.directoryNote(ctx, created.Terminal, request.WorkingDir))
+		notes = append(notes, s.directoryNote(status, request.WorkingDir))
 	}
+	if created.Previous != nil {
+		session.Previous = previousOf(*created.Previous)
+		notes = append(notes, "The last terminal of this name was lost, as in a reboot, and nothing has been run again. Its history can be read as "+created.Previous.ID+".")
+	}
+	s.notices.Follow(created.Terminal)
+	s.noteTold(ctx, created.Terminal, func(p *place) { p.noteHeld(status) })
 	if !request.NoWindow {
 		shown := s.openWindow(ctx, created.Terminal, false)
 		session.Window, session.URL = shown.Window, shown.URL
@@ -86,9 +108,8 @@ func (s *Service) create(ctx context.Context, options capture.Options) (capture.
 	return s.registry.Create(ctx, options)
 }
 
-func (s *Service) directoryNote(ctx context.Context, t *capture.Terminal, asked string) string {
-	status, err := t.Status(ctx)
-	if dir, _ := s.scope.ResolveDir(asked); err != nil || dir == status.Cwd && status.Host == "" {
+func (s *Service) directoryNote(status capture.Status, asked string) string {
+	if dir, _ := s.scope.ResolveDir(asked); status.State != capture.Running || realDir(dir) == realDir(status.Cwd) && status.Host == "" {
 		return ""
 	}
 	return fmt.Sprintf("The terminal was already running, and its directory is %s, not %s.", whereabouts(status), capture.Abbreviate(asked))

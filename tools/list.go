@@ -1,8 +1,9 @@
 package tools
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
+	"fmt"
 	"slices"
 	"time"
 
@@ -20,6 +21,7 @@ const (
 	listedCommand  = 200
 	listedAtATime  = 16
 	endedForModels = 5
+	stateIdle      = "idle"
 )
 
 // ListRequest asks for the project's terminals.
@@ -44,6 +46,13 @@ type Info struct {
 	Shell        string    `json:"shell"`
 	Created      time.Time `json:"created"`
 	Note         string    `json:"note,omitempty"`
+
+	LastCommand string `json:"last_command,omitempty"` // the last that has ended
+	By          string `json:"by,omitempty"`           // who sent the command that runs, or else the last
+	Failed      bool   `json:"failed,omitempty"`       // the last command did, and nobody had stopped it
+	Secret      bool   `json:"secret,omitempty"`       // the input that it needs is a password
+	Ask         string `json:"ask,omitempty"`          // an agent's open request to the person
+	HeldBy      string `json:"held_by,omitempty"`      // person, while they have paused it
 }
 
 // Listing is the terminals that run, and those that have exited or were lost and are not closed yet.
@@ -52,6 +61,9 @@ type Listing struct {
 	Terminals []Info `json:"terminals"`
 	Ended     []Info `json:"ended,omitempty"`
 	Omitted   int    `json:"omitted,omitempty"` // from a tool's reply, to keep it in budget
+
+	Declared []Declared `json:"declared,omitempty"`
+	Note     string     `json:"note,omitempty"`
 }
 
 func listTool() Tool {
@@ -65,28 +77,72 @@ func listTool() Tool {
 		if err != nil {
 			return toolError(tool.Name, err)
 		}
-		return jsonResult(listing.inBudget())
+		listing = listing.inBudget()
+		return Result{Text: jsonResult(listing.brief(s.scope.Project)).Text, Structured: listing}
 	})
 }
 
+// briefInfo is an Info less what a model has no use for: its empty fields hide those of the same names.
+type briefInfo struct {
+	Info
+	Project  string `json:"project,omitempty"` // only another's
+	Attached bool   `json:"attached,omitempty"`
+	PID      int    `json:"pid,omitempty"`
+	Shell    string `json:"shell,omitempty"`
+	Created  string `json:"created,omitempty"`
+	By       string `json:"by,omitempty"` // only a person
+	Failed   bool   `json:"failed,omitempty"`
+}
+
+// brief is the listing as the tool's text has it.
+func (l Listing) brief(project string) any {
+	shorten := func(infos []Info) []briefInfo {
+		briefs := make([]briefInfo, len(infos))
+		for i, info := range infos {
+			if briefs[i] = (briefInfo{Info: info, Attached: info.Attached}); info.Project != project {
+				briefs[i].Project = info.Project
+			}
+			if info.By == capture.ByPerson {
+				briefs[i].By = info.By
+			}
+		}
+		return briefs
+	}
+	return struct {
+		Listing
+		Terminals []briefInfo `json:"terminals"`
+		Ended     []briefInfo `json:"ended,omitempty"`
+	}{l, shorten(l.Terminals), shorten(l.Ended)}
+}
+
 func (l Listing) inBudget() Listing {
-	total, budget := len(l.Terminals)+len(l.Ended), maxOutput
-	over := func(info Info) bool {
-		text, _ := json.MarshalIndent(info, "    ", "  ")
-		budget -= len(text) + 6
+	total, budget := len(l.Terminals)+len(l.Ended)+len(l.Declared), maxOutput
+	spend := func(entry any) (over bool) {
+		budget -= len(jsonResult(entry).Text) + 1
 		return budget < 0
 	}
+	over := func(info Info) bool { return spend(info) }
 	l.Terminals = slices.DeleteFunc(l.Terminals, over)
+	l.Declared = slices.DeleteFunc(l.Declared, func(server Declared) bool { return spend(server) })
 	l.Ended = slices.DeleteFunc(l.Ended[max(len(l.Ended)-endedForModels, 0):], over)
-	l.Omitted = total - len(l.Terminals) - len(l.Ended)
+	l.Omitted = total - len(l.Terminals) - len(l.Ended) - len(l.Declared)
 	return l
 }
 
 // List describes the terminals, oldest first.
 func (s *Service) List(ctx context.Context, request ListRequest) (Listing, error) {
-	statuses, err := s.statuses(ctx, request.All)
+	records, err := s.registry.List()
+	elsewhere := 0
+	for _, record := range records {
+		if record.State == capture.Running && !request.All && !s.scope.Sees(record) {
+			elsewhere++
+		}
+	}
 	listing := Listing{Terminals: []Info{}}
-	for _, status := range statuses {
+	for _, status := range s.probeAll(ctx, records, request.All) {
+		if len(status.Ports) > 0 && s.scope.Sees(status.Record) {
+			s.notices.Follow(s.registry.Terminal(status.Record)) // a client that has seen a server hears of its death
+		}
 		if status.State == capture.Running {
 			listing.Terminals = append(listing.Terminals, describe(status))
 		} else {
@@ -94,12 +150,23 @@ func (s *Service) List(ctx context.Context, request ListRequest) (Listing, error
 		}
 	}
 	listing.Count = len(listing.Terminals)
+	if elsewhere > 0 {
+		listing.Note = fmt.Sprintf("Other projects have %d running; all: true lists them.", elsewhere)
+	}
+	var unread error
+	if listing.Declared, unread = s.notRunning(listing.Terminals); unread != nil {
+		listing.Note = sentences(listing.Note, fmt.Sprintf("The project's servers cannot be read: %.500v.", unread))
+	}
 	return listing, err
 }
 
 // statuses probes the terminals that belong in a list.
 func (s *Service) statuses(ctx context.Context, all bool) ([]capture.Status, error) {
 	records, err := s.registry.List()
+	return s.probeAll(ctx, records, all), err
+}
+
+func (s *Service) probeAll(ctx context.Context, records []capture.Record, all bool) []capture.Status {
 	records = slices.DeleteFunc(records, func(record capture.Record) bool {
 		return record.State == capture.Closed || !all && !s.scope.Sees(record)
 	})
@@ -111,37 +178,50 @@ func (s *Service) statuses(ctx context.Context, all bool) ([]capture.Status, err
 			continue
 		}
 		probes.Go(func() error {
-			ctx, cancel := context.WithTimeout(ctx, listPatience)
-			defer cancel()
-			if status, err := s.registry.Terminal(record).Probe(ctx, true); err == nil {
-				statuses[i] = status
-			} else {
-				statuses[i].Warning = "The terminal does not answer; this is its last record."
+			if statuses[i] = probeOrRecord(ctx, s.registry.Terminal(record), true); statuses[i].ID == "" {
+				statuses[i].Record = record // it has just been removed
 			}
 			return nil
 		})
 	}
 	_ = probes.Wait() // no probe fails the list
-	return statuses, err
+	return statuses
+}
+
+// probeOrRecord falls back on the record if the terminal does not answer soon.
+func probeOrRecord(ctx context.Context, t *capture.Terminal, ports bool) capture.Status {
+	ctx, cancel := context.WithTimeout(ctx, listPatience)
+	defer cancel()
+	status, err := t.Probe(ctx, ports)
+	if err != nil {
+		status = capture.Status{Warning: "The terminal does not answer; this is its last record."}
+		status.Record, _ = t.Record()
+	}
+	return status
 }
 
 func describe(status capture.Status) Info {
 	info := Info{
 		SessionID: status.ID, Name: status.Name, Platform: window.Platform(), Project: status.Project,
-		State: "idle", Host: status.Host, Cwd: status.Cwd, Ports: status.Ports, Attached: status.Viewers > 0,
+		State: stateIdle, Host: status.Host, Cwd: status.Cwd, Ports: status.Ports, Attached: status.Viewers > 0,
 		PID: status.PID, Shell: status.Shell, Created: status.Created.UTC().Truncate(time.Second), Note: status.Warning,
 	}
-	if status.State != capture.Running {
-		info.State, info.LastExitCode = string(status.State), status.ExitCode
+	if last := status.Last; last != nil {
+		info.LastCommand, info.LastExitCode, info.Failed = excerpt.Abbreviate(last.Text, listedCommand), last.ExitCode, last.Failed()
+	}
+	latest := cmp.Or(status.Current, status.Last, &capture.Command{})
+	if info.By = latest.By; status.State != capture.Running {
+		info.State, info.LastExitCode, info.Failed = string(status.State), status.ExitCode, false
+		info.LastCommand = excerpt.Abbreviate(latest.Text, listedCommand)
 		return info
 	}
-	if status.Last != nil {
-		info.LastExitCode = status.Last.ExitCode
+	if info.Ask = status.Ask; status.Paused {
+		info.HeldBy = capture.ByPerson
 	}
 	if doing := activity.Of(status); doing.Kind.IsBusy() {
 		info.State, info.Running = StateRunning, excerpt.Abbreviate(doing.Command, listedCommand)
 		if doing.Kind.Waits() {
-			info.State = StateNeedsInput
+			info.State, info.Secret = StateNeedsInput, doing.Kind == activity.Secret
 		}
 	}
 	return info

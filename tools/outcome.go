@@ -25,7 +25,7 @@ type Outcome struct {
 	ExitCode      *int   `json:"exit_code,omitempty"`      // only when it is known
 	Secret        bool   `json:"secret,omitempty"`         // the answer that it waits for is a password
 	Command       string `json:"command,omitempty"`        // that this is about, shortened, unless the call itself sent it
-	HeldBy        string `json:"held_by,omitempty"`        // with busy: person, while they have paused the terminal
+	HeldBy        string `json:"held_by,omitempty"`        // person, while they have paused the terminal
 	InterruptedBy string `json:"interrupted_by,omitempty"` // person or a client's name, if someone else stopped it
 	Host          string `json:"host,omitempty"`           // inside ssh or a container; Cwd is then the directory there
 	Cwd           string `json:"cwd"`
@@ -33,6 +33,10 @@ type Outcome struct {
 	Cursor        int64  `json:"cursor"`
 	OmittedLines  int64  `json:"omitted_lines"`
 	Detail        string `json:"detail"` // how the state was decided, and what to do next
+
+	SessionID string `json:"session_id,omitempty"` // if the call has created the terminal, or waited on several
+	Name      string `json:"name,omitempty"`       // with SessionID
+	Note      string `json:"note,omitempty"`
 }
 
 // String is the output, then a line with the rest.
@@ -42,6 +46,9 @@ func (o Outcome) String() string {
 		text.WriteString(o.Output + "\n")
 	}
 	text.WriteString("[" + o.State)
+	if o.SessionID != "" {
+		fmt.Fprintf(&text, ", terminal '%s' (%s)", o.Name, o.SessionID)
+	}
 	if o.ExitCode != nil {
 		fmt.Fprintf(&text, ", exit code %d", *o.ExitCode)
 	}
@@ -60,7 +67,7 @@ func (o Outcome) String() string {
 	if o.Host != "" {
 		text.WriteString(", host " + o.Host)
 	}
-	fmt.Fprintf(&text, ", %d ms, cwd %s, cursor %d] %s", o.DurationMS, o.Cwd, o.Cursor, o.Detail)
+	fmt.Fprintf(&text, ", %d ms, cwd %s, cursor %d] %s", o.DurationMS, o.Cwd, o.Cursor, sentences(o.Detail, o.Note))
 	return text.String()
 }
 

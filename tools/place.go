@@ -3,6 +3,7 @@ package tools
 import (
 	"github.com/porthole-mcp/porthole/capture"
 	"github.com/porthole-mcp/porthole/tools/internal/follow"
+	"github.com/porthole-mcp/porthole/tools/internal/notice"
 )
 
 // place is what one client has been told of one terminal, and what it has sent there.
@@ -12,12 +13,21 @@ type place struct {
 	ended     int64       // the command whose end it has had, until it does anything else
 	asker     int64       // the command whose question it has had, until it answers or sees that command gone
 	overdrawn string      // as last returned
+	told      notice.Told
 }
 
 // noteInput is for input that has been typed, and has become the command of that number if it is not 0.
 func (p *place) noteInput(echo follow.Echo, command int64) {
 	p.Asked, p.Statement, p.echo, p.ended, p.asker = follow.Question{}, nil, echo, 0, 0
 	p.Own = max(p.Own, command)
+	p.told.Sent = p.Own
+}
+
+// noteHeld is for a reply with held_by, or one that tells of a pause's end.
+func (p *place) noteHeld(status capture.Status) {
+	if status.Paused || p.told.Paused {
+		p.told.NotePause(status)
+	}
 }
 
 func (p *place) noteOutcome(subject follow.Subject, result follow.Result, cursor int64) {
@@ -31,7 +41,15 @@ func (p *place) noteOutcome(subject follow.Subject, result follow.Result, cursor
 	if result.State == follow.TimedOut || result.State == follow.Matched {
 		p.Statement = subject.Statement
 	}
+	if p.told.Gone = result.State == follow.Closed; result.State == follow.Asking {
+		p.told.Question = result.Asked.Line + 1
+	}
 	if command := subject.Command; command != nil {
+		if result.State == follow.Finished {
+			p.told.NoteEnd(command.Number)
+		} else if command.Ended.IsZero() {
+			p.told.Left = command.Number
+		}
 		if p.overdrawn = command.Overdrawn; result.State == follow.Finished {
 			p.Reported, p.ended = max(p.Reported, command.Number), command.Number
 		}

@@ -44,10 +44,14 @@ func (w *wait) report(ctx context.Context, result follow.Result) (Outcome, error
 		subject.Command.Overdrawn = newest.Overdrawn
 	}
 	w.describeCommand(&out, result, status)
+	if status.Paused {
+		out.HeldBy = capture.ByPerson
+	}
+	out.Note = w.takenPortNote(ctx, out)
 	if status.FullScreen && out.State != StateFinished && out.State != StateClosed {
 		out.Output = joinOutput(out.Output, screenText(ctx, w.Terminal, max(w.budget-excerpt.Cost(out.Output), minOutput)))
 	}
-	w.s.noteTold(ctx, w.Terminal, func(p *place) { p.noteOutcome(*subject, result, cursor) })
+	w.s.noteTold(ctx, w.Terminal, func(p *place) { p.noteOutcome(*subject, result, cursor); p.noteHeld(status) })
 	return out, err
 }
 
@@ -118,6 +122,7 @@ func (w *wait) describeCommand(out *Outcome, result follow.Result, status captur
 		out.Output = joinOutput(excerpt.Abbreviate(command.Overdrawn, max(w.budget-excerpt.Cost(out.Output), minOutput)), out.Output)
 	}
 	if w.Subject.Tie == follow.Started {
+		out.Command = excerpt.Abbreviate(w.again, listedCommand)
 		return
 	}
 	out.Command = excerpt.Abbreviate(command.Text, listedCommand)

@@ -29,11 +29,13 @@ const (
 // RunRequest is a command for a terminal's shell.
 type RunRequest struct {
 	SessionID   string `json:"session_id" desc:"Id or name"`
-	Command     string `json:"command" desc:"May have several lines"`
+	Command     string `json:"command,omitempty" desc:"May have several lines"`
 	TimeoutMS   int    `json:"timeout_ms,omitempty" desc:"Default 30000; the command goes on" max:"86400000"`
 	WaitFor     string `json:"wait_for,omitempty" desc:"Return when a line of output matches this regex"`
 	WaitForPort int    `json:"wait_for_port,omitempty" desc:"Return when this TCP port listens" max:"65535"`
 	MaxChars    int    `json:"max_chars,omitempty" desc:"Default 8000"`
+	WorkingDir  string `json:"working_dir,omitempty" desc:"Creates the terminal there if it is new"`
+	Restart     bool   `json:"restart,omitempty" desc:"First stop what runs; command defaults to the last"`
 }
 
 func runTool() Tool {
@@ -48,14 +50,13 @@ func runTool() Tool {
 // Run types a command at the terminal's prompt and waits for its end, or for whatever comes first
 // of a question, the request's conditions and its timeout. Cancelling leaves the command running.
 func (s *Service) Run(ctx context.Context, request RunRequest) (Outcome, error) {
-	t, err := s.find(request.SessionID, request)
+	command, err := request.check()
 	if err != nil {
 		return Outcome{}, err
 	}
-	command := strings.TrimRight(strings.ReplaceAll(typedKeys(request.Command, false), "\r", "\n"), "\n")
-	if strings.TrimSpace(command) == "" || hasControl(command) {
-		return Outcome{}, &args.Error{Field: "command", Got: request.Command,
-			Accepts: "text that is not blank and has no control characters (terminal_send_keys presses keys)"}
+	t, session, err := s.findOrCreate(ctx, request)
+	if err != nil {
+		return Outcome{}, err
 	}
 	w, err := s.newWait(t, WaitRequest{
 		TimeoutMS: request.TimeoutMS, WaitFor: request.WaitFor, WaitForPort: request.WaitForPort, MaxChars: request.MaxChars,
@@ -63,15 +64,79 @@ func (s *Service) Run(ctx context.Context, request RunRequest) (Outcome, error) 
 	if err != nil {
 		return Outcome{}, err
 	}
-	w.IgnoreTakenPort(ctx)
-	status, err := w.submit(ctx, command)
-	if err != nil {
-		return unsent(status, err)
+	out, err := w.run(ctx, command, request.Restart && !session.Created)
+	if out.Note = sentences(session.Note, out.Note); session.Created {
+		out.SessionID, out.Name = t.ID, t.Name
 	}
-	s.notePlace(t, func(p *place) { p.noteInput(follow.Echo{}, w.number()) })
-	turn.Of(ctx).End()
-	w.Echo = follow.Echo{}
-	return w.finish(ctx, status)
+	return out, err
+}
+
+// check finds all that is wrong with a request before it creates or stops anything, and returns the command to type.
+func (r RunRequest) check() (command string, err error) {
+	if err := args.Check(r); err != nil {
+		return "", err
+	}
+	command = strings.TrimRight(strings.ReplaceAll(typedKeys(r.Command, false), "\r", "\n"), "\n")
+	switch {
+	case r.Command == "" && !r.Restart:
+		return "", &args.Error{Field: "command", Accepts: "a string that is not blank, and may be left out only with restart"}
+	case r.Command != "" && strings.TrimSpace(command) == "" || hasControl(command):
+		return "", &args.Error{Field: "command", Got: r.Command,
+			Accepts: "text that is not blank and has no control characters (terminal_send_keys presses keys)"}
+	case r.WaitFor != "" && r.WorkingDir != "":
+		_, err = compilePattern("wait_for", r.WaitFor)
+	}
+	return command, err
+}
+
+// findOrCreate returns the request's terminal. With a directory, it creates one unless that name is running.
+func (s *Service) findOrCreate(ctx context.Context, request RunRequest) (t *capture.Terminal, session Session, err error) {
+	if t, err = s.find(request.SessionID, request); request.WorkingDir == "" || request.SessionID == "" {
+		return t, session, err
+	}
+	if err == nil {
+		record, _ := t.Record()
+		if t.ID == request.SessionID || record.State == capture.Running && record.Project == s.scope.Project || request.Command == "" {
+			status, err := t.Status(ctx)
+			return t, Session{Note: s.directoryNote(status, request.WorkingDir)}, err
+		}
+	} else if request.Command == "" {
+		return nil, session, err
+	}
+	// The turn lasts until the command has been typed.
+	session, err = s.CreateOrGet(turn.With(ctx, nil), CreateOrGetRequest{Name: request.SessionID, WorkingDir: request.WorkingDir})
+	if err != nil {
+		return nil, session, err
+	}
+	t, err = s.find(session.SessionID, request)
+	return t, session, err
+}
+
+func (w *wait) run(ctx context.Context, command string, restart bool) (out Outcome, err error) {
+	var status capture.Status
+	if restart {
+		command, status, err = w.makeWay(ctx, command)
+		w.began = time.Now()
+	}
+	if err == nil {
+		w.IgnoreTakenPort(ctx)
+		status, err = w.submit(ctx, command)
+	}
+	if err != nil {
+		out, err = unsent(status, err)
+		w.s.noteTold(ctx, w.Terminal, func(p *place) {
+			if p.told.Gone = out.State == StateClosed; out.HeldBy != "" {
+				p.noteHeld(status)
+			}
+		})
+	} else {
+		w.s.notePlace(w.Terminal, func(p *place) { p.noteInput(follow.Echo{}, w.number()) })
+		turn.Of(ctx).End()
+		w.Echo = follow.Echo{}
+		out, err = w.finish(ctx, status)
+	}
+	out.Note = sentences(append(w.notes, out.Note)...)
+	return out, err
 }
 
 // notFree is why a run found no prompt to type at.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/porthole-mcp/porthole/capture"
+	"github.com/porthole-mcp/porthole/internal/turn"
 	"github.com/porthole-mcp/porthole/tools/internal/excerpt"
 	"github.com/porthole-mcp/porthole/tools/internal/follow"
 )
@@ -16,6 +17,7 @@ import (
 type SendInputRequest struct {
 	SessionID string `json:"session_id"`
 	Text      string `json:"text" desc:"Enter is added, unless the text has a control character such as \\u0003"`
+	WaitMS    int    `json:"wait_ms,omitempty" desc:"Also wait this long at most, as terminal_wait" max:"86400000"`
 }
 
 // Sent confirms input.
@@ -25,6 +27,23 @@ type Sent struct {
 	SentText  string `json:"sent_text"`
 	Message   string `json:"message"`
 	Note      string `json:"note,omitempty"`
+	// Outcome is what followed, with WaitMS.
+	Outcome *Outcome `json:"-"`
+}
+
+// Answered is a Sent with the keys of its Outcome, as the tool, REST and the command line give it.
+type Answered struct {
+	Success   bool   `json:"success"`
+	SessionID string `json:"session_id"`
+	SentText  string `json:"sent_text"`
+	Message   string `json:"message"`
+	Note      string `json:"note,omitempty"`
+	*Outcome
+}
+
+// Flat returns the form in which it goes out as JSON.
+func (s Sent) Flat() Answered {
+	return Answered{s.Success, s.SessionID, s.SentText, s.Message, s.Note, s.Outcome}
 }
 
 // refusal is a failure in terminal-mcp's form, which is an ordinary result.
@@ -46,13 +65,13 @@ func notFound(ref, alternatives string) Result {
 func sendInputTool() Tool {
 	tool := Tool{
 		Name:        "terminal_send_input",
-		Description: "Type a line into a terminal and return at once, such as the answer to a program's question. For commands prefer terminal_run.",
+		Description: "Type a line into a terminal, such as the answer to a program's question. For commands prefer terminal_run.",
 		Destructive: true, OpenWorld: true,
 	}
 	return define(tool, func(s *Service, ctx context.Context, request SendInputRequest) Result {
 		sent, err := s.SendInput(ctx, request)
 		if err == nil {
-			return jsonResult(sent)
+			return jsonResult(sent.Flat())
 		}
 		if missing, ok := errors.AsType[*capture.NotFoundError](err); ok {
 			return notFound(request.SessionID, missing.Alternatives())
@@ -68,7 +87,7 @@ func sendInputTool() Tool {
 	})
 }
 
-// SendInput types the text and Enter, and does not wait for the result. Empty text sends nothing.
+// SendInput types the text and Enter, and waits for what follows only with WaitMS. Empty text sends nothing.
 func (s *Service) SendInput(ctx context.Context, request SendInputRequest) (Sent, error) {
 	t, err := s.find(request.SessionID, request)
 	if err != nil {
@@ -78,13 +97,24 @@ func (s *Service) SendInput(ctx context.Context, request SendInputRequest) (Sent
 	if request.Text == "" {
 		note = "The text was empty, so nothing was typed. terminal_send_keys can press Enter alone."
 	}
-	return Sent{
+	sent := Sent{
 		Success:   err == nil,
 		SessionID: t.ID,
 		SentText:  excerpt.Abbreviate(request.Text, defaultChars),
 		Message:   fmt.Sprintf("Command sent to terminal '%s'", t.Name),
 		Note:      note,
-	}, err
+	}
+	if err != nil || request.WaitMS == 0 {
+		return sent, err
+	}
+	turn.Of(ctx).End()
+	// A failure from here on must not pass for one to send.
+	if out, err := s.Wait(ctx, WaitRequest{SessionID: t.ID, TimeoutMS: request.WaitMS}); err != nil {
+		sent.Note = sentences(sent.Note, fmt.Sprintf("It was sent, and then the wait failed: %v.", err))
+	} else {
+		sent.Outcome, sent.Note = &out, sentences(sent.Note, out.Note)
+	}
+	return sent, nil
 }
 
 // lineKeys is the text and Enter, unless it is empty or has keys of its own.
@@ -135,11 +165,16 @@ func (s *Service) typeInto(ctx context.Context, t *capture.Terminal, presses ...
 	typed, err := t.Type(ctx, in)
 	if refused, ok := errors.AsType[*capture.RefusedError](err); ok && refused.Answered() {
 		s.notePlace(t, func(p *place) { p.asker = 0 }) // the client has been told
+	} else if ok && refused.Paused() {
+		s.notePlace(t, func(p *place) { p.noteHeld(typed.Status) })
 	}
 	if err != nil || keys == "" {
 		return "", err
 	}
-	s.notePlace(t, func(p *place) { p.noteInput(follow.EchoOf(typed.Status.Line, keys), typed.Command) })
+	s.notePlace(t, func(p *place) {
+		p.noteInput(follow.EchoOf(typed.Status.Line, keys), typed.Command)
+		p.told.Inputs = typed.Status.Inputs
+	})
 	switch waiting := typed.Status.Queued - len(keys); {
 	case typed.Discarded > 0:
 		note = fmt.Sprintf("Ctrl-C discarded %d bytes of earlier input that the program had not read.", typed.Discarded)

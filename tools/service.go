@@ -20,6 +20,7 @@ import (
 	"github.com/porthole-mcp/porthole/internal/webui"
 	"github.com/porthole-mcp/porthole/platform"
 	"github.com/porthole-mcp/porthole/tools/internal/doctor"
+	"github.com/porthole-mcp/porthole/tools/internal/notice"
 	"github.com/porthole-mcp/porthole/window"
 )
 
@@ -55,6 +56,7 @@ type Service struct {
 	client   string
 	actor    string    // tells it from other clients of the same name
 	places   *sync.Map // terminal id → place
+	notices  *notice.Inbox
 }
 
 // New makes a service with the settings in the environment. It fails if one of them is not valid.
@@ -73,6 +75,7 @@ func New(options Options) (*Service, error) {
 	}
 	config.Project = cmp.Or(options.Project, config.Project)
 	s := &Service{settings: config, client: "agent", actor: "client agent", places: new(sync.Map)}
+	s.notices = newInbox(s.client, s.places)
 	if _, err := selectTools(config.Tools); err != nil {
 		return nil, err
 	}
@@ -93,6 +96,7 @@ func (s *Service) Home() string { return s.settings.Home }
 func (s *Service) Client(name string) *Service {
 	other := *s
 	other.client, other.actor, other.places = name, "client "+name, new(sync.Map)
+	other.notices = newInbox(name, other.places)
 	return &other
 }
 
@@ -113,5 +117,6 @@ func (s *Service) find(ref string, request any) (*capture.Terminal, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.notices.Follow(t)
 	return t.As(s.actor, s.client), nil
 }

@@ -41,6 +41,7 @@ func (w *Waiter) findPattern(ctx context.Context, status capture.Status) (found 
 	if p.output, p.next = 0, max(from, min(now.Line, to)); to == capture.AllLines {
 		p.output = now.Output
 	}
+	var match, matches int64
 	err = transcript.Scan(from, to, func(number int64, line []byte) bool {
 		if number == to-1 && cut >= 0 {
 			line = line[:min(cut, len(line))]
@@ -50,10 +51,16 @@ func (w *Waiter) findPattern(ctx context.Context, status capture.Status) (found 
 		}
 		echo := p.echoEnd == number+1 || echoes(now.Current, number, line) || echoes(now.Last, number, line)
 		if !echo && pattern.Match(line) {
-			found = fmt.Sprintf("Line %d matches: %s", number, excerpt.ClipLine(number, line, quotedLine))
+			found, match = excerpt.ClipLine(number, line, quotedLine), number
+			matches++
 		}
-		return found == ""
+		return matches == 0 || w.Settle > 0
 	})
+	if matches == 1 {
+		found = fmt.Sprintf("Line %d matches: %s", match, found)
+	} else if matches > 1 {
+		found = fmt.Sprintf("Line %d is the newest of %d matches: %s", match, matches, found)
+	}
 	if found == "" && slices.ContainsFunc(w.unnumbered(ctx, s, now), pattern.MatchString) {
 		found = "The screen matches."
 	}

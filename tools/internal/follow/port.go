@@ -14,6 +14,7 @@ import (
 const (
 	portInterval = 100 * time.Millisecond
 	dialInterval = time.Second
+	freePatience = 2 * time.Second
 )
 
 // portWatch is when a port was last looked for.
@@ -27,6 +28,16 @@ func (w *Waiter) IgnoreTakenPort(ctx context.Context) {
 	w.port.taken = w.Goal.Port > 0 && answers(ctx, w.Goal.Port)
 }
 
+// PortWasTaken reports what IgnoreTakenPort has found.
+func (w *Waiter) PortWasTaken() bool { return w.port.taken }
+
+// AwaitFreePort gives the goal's port a moment to close, as a container's does after its command has ended.
+func (w *Waiter) AwaitFreePort(ctx context.Context) {
+	for deadline := time.Now().Add(freePatience); w.Goal.Port > 0 && answers(ctx, w.Goal.Port) && time.Now().Before(deadline); {
+		time.Sleep(portInterval)
+	}
+}
+
 // look prefers the terminal's own sockets, which takes no connection. Connecting finds a server that
 // listens outside the process tree, as one in a container does. All but the last look are rationed.
 func (p *portWatch) look(ctx context.Context, t *capture.Terminal, port int, last bool) string {
@@ -36,7 +47,7 @@ func (p *portWatch) look(ctx context.Context, t *capture.Terminal, port int, las
 	if p.lastDial.IsZero() {
 		p.lastDial = time.Now()
 	}
-	status, _ := t.Probe(ctx, true)
+	status, _ := t.ProbeFor(ctx, port)
 	if p.looked = time.Now(); slices.Contains(status.Ports, port) {
 		return fmt.Sprintf("The terminal listens on port %d.", port)
 	}

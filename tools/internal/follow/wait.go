@@ -15,6 +15,8 @@ type Waiter struct {
 	Goal     Goal
 	Subject  Subject
 	Echo     Echo // of the client's last line, which a pattern passes over
+	// Settle, if set, has the pattern's newest match count, once there has been no output for that long.
+	Settle time.Duration
 
 	pattern patternWatch
 	port    portWatch
@@ -40,11 +42,10 @@ func (w *Waiter) Join(ctx context.Context, m Memory, status capture.Status) erro
 // Wait looks at the terminal, from the given status on, until Decide says to stop.
 func (w *Waiter) Wait(ctx context.Context, status capture.Status) (Result, error) {
 	for began := time.Now(); ; {
-		sight, err := w.look(ctx, status)
+		sight, err := w.look(ctx, status, time.Since(began))
 		if err != nil {
 			return Result{}, err
 		}
-		sight.Waited = time.Since(began)
 		if verdict := Decide(w.Goal, w.Subject, sight); verdict.State != 0 {
 			if verdict.State == TimedOut {
 				verdict.Detail += w.port.remark(w.Goal.Port)
@@ -58,18 +59,21 @@ func (w *Waiter) Wait(ctx context.Context, status capture.Status) (Result, error
 	}
 }
 
-func (w *Waiter) look(ctx context.Context, status capture.Status) (sight Sight, err error) {
-	sight.Status = status
+func (w *Waiter) look(ctx context.Context, status capture.Status, waited time.Duration) (sight Sight, err error) {
+	sight.Status, sight.Waited = status, waited
 	if err := w.follow(ctx, w.Subject.Next(status), status); err != nil || status.State != capture.Running {
 		return sight, err
 	}
 	s := w.Subject
-	if s.Command == nil || s.Command.Begun || s.hasEnded() {
+	over, settled := s.hasEnded() && s.Tie != Ahead && !s.inBackground(), min(quiet(status), waited) >= w.Settle
+	if (s.Command == nil || s.Command.Begun || s.hasEnded()) && (settled || over || waited >= w.Goal.Timeout) {
 		if sight.Signal, err = w.findPattern(ctx, status); err != nil {
 			return sight, err
 		}
+		if sight.Signal != "" && !settled && !over {
+			sight.Signal = "The time limit came before the output had settled. " + sight.Signal
+		}
 	}
-	over := s.hasEnded() && s.Tie != Ahead && !s.inBackground()
 	if sight.Signal == "" {
 		sight.Signal = w.port.look(ctx, w.Terminal, w.Goal.Port, over)
 	}
