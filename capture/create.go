@@ -236,7 +236,7 @@ func (r *Registry) command(o Options) (command platform.Command, err error) {
 	if err != nil {
 		return command, err
 	}
-	command = platform.Command{Dir: o.Dir, Env: env, Cols: size.Cols, Rows: size.Rows}
+	command = platform.Command{Dir: o.Dir, Env: env, Cols: size.Cols, Rows: size.Rows, SystemConPTY: r.settings.SystemConPTY}
 	if len(o.Program) == 0 {
 		command.Path, err = shell.Find(settings.ExpandHome(cmp.Or(o.Shell, r.settings.Shell)), o.Dir, env)
 		return command, err
