@@ -200,9 +200,13 @@ func TestAWatcherIsNoQuestionAndAMenuIs(t *testing.T) {
 func (x *term) listed(state string) {
 	x.Helper()
 	listing, err := x.service.List(x.Context(), tools.ListRequest{})
-	if x.must(err); listing.Terminals[0].State != state {
-		x.Fatalf("want %s, got %+v", state, listing.Terminals[0])
+	x.must(err)
+	for _, terminal := range listing.Terminals {
+		if terminal.SessionID == x.id && terminal.State == state {
+			return
+		}
 	}
+	x.Fatalf("want %s, got %+v", state, listing.Terminals)
 }
 
 func TestALongCommandThatEndsInAmpersand(t *testing.T) {

@@ -120,10 +120,15 @@ func (t *Tracker) suspect(by Actor) *line {
 			return &t.typed.lines[i]
 		}
 	}
-	if job := t.top().job; job != nil && job.by != by && !job.Begun && mayContinue(job.Text) {
+	if job := t.top().job; job != nil && job.by != by && t.top().mayBeIncomplete() {
 		return &line{by: job.by, entered: true}
 	}
 	return nil
+}
+
+// mayBeIncomplete reports whether the shell may still ask for more of its job.
+func (sh *session) mayBeIncomplete() bool {
+	return (!sh.job.Begun || sh.job.source != fromRun && !sh.manner.marksStart) && mayContinue(sh.job.Text)
 }
 
 // admitUnsure decides for input that can wait no longer for the terminal to settle.

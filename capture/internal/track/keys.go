@@ -204,6 +204,7 @@ func (t *Tracker) submitEntered() {
 	case sh.unanswered > 0:
 		return // the next prompt is that of a Ctrl-C, and not this line's end
 	case sh.state == continuing && !sh.manner.marksStart && sh.job != nil:
+		t.setState(sh, submitted)
 	case sh.state == ready && alone && !sh.manner.marksStart,
 		sh.state == ready && first.fresh && first.by != Person && first.editing == plain:
 		t.open(sh, strings.TrimSpace(first.text), first.by, fromKeys).blank = isBlank([]byte(first.text))
@@ -225,7 +226,7 @@ func (t *Tracker) cancel(by Actor) {
 			sh.job.InterruptedBy, t.changed = by.Name, true
 		}
 	}
-	if sh.manner.answersCancel && (sh.state == ready || sh.state == continuing) {
+	if sh.manner.resets && (sh.state == ready || sh.state == continuing) {
 		sh.unanswered++
 	}
 	sh.dialect.interrupt()

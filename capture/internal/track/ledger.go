@@ -106,9 +106,12 @@ func (g *ledger) cancel() {
 }
 
 // carryOver takes the lines to a new prompt, and reports whether there are any.
-func (g *ledger) carryOver() bool {
+func (g *ledger) carryOver(editor bool) bool {
 	for i := range g.lines {
-		g.lines[i].fresh = false
+		l := &g.lines[i]
+		if l.fresh = false; editor && l.via == viaProgram {
+			l.via = viaEditor // if the program has left it
+		}
 	}
 	return len(g.lines) > 0
 }
@@ -144,6 +147,13 @@ func (g *ledger) claim(text string) line {
 	return line{by: g.lastTypist}
 }
 
+// claimRest removes the later lines of a command that has several.
+func (g *ledger) claimRest(text string, by Actor) {
+	for g.hasEntered() && g.lines[0].by == by && strings.Contains(text, strings.Trim(g.lines[0].text, ` \`)) {
+		g.dropFirst(1)
+	}
+}
+
 // takeAhead removes the oldest entered line, for a shell that has taken one without saying which. A program
 // may have had the first few, so the text is known only of the last, and the author only if all have one.
 func (g *ledger) takeAhead() (taken line, ok bool) {
@@ -164,6 +174,6 @@ func (g *ledger) takeAhead() (taken line, ok bool) {
 // sameCommand compares a typed line with a shell's word on it, which may be cut short or have further lines.
 func sameCommand(typed, told string) bool {
 	const enough = 150
-	typed, told = strings.Join(strings.Fields(typed), " "), strings.Join(strings.Fields(told), " ")
+	typed, told = strings.Join(strings.Fields(strings.TrimSuffix(typed, `\`)), " "), strings.Join(strings.Fields(told), " ")
 	return typed != "" && strings.HasPrefix(told, typed[:min(len(typed), enough)])
 }

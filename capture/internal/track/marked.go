@@ -203,6 +203,9 @@ func (m *marked) identify() {
 		}
 		m.open(m.sh, typed.text, typed.by, from)
 	}
+	if mayContinue(m.sh.job.Text) {
+		m.typed.claimRest(text, m.sh.job.by)
+	}
 	// What was typed is the better text only where the shell's own word is cut short.
 	if job := m.sh.job; text != "" && !strings.HasPrefix(job.Text, text) {
 		job.Text = shorten(text)
@@ -261,8 +264,8 @@ func (m *marked) done(value string, beforePrompt bool) {
 		code = &number
 	}
 	if !m.sh.manner.marksStart && value == interruptedStatus {
-		// With no mark for its start, a line may have come after the Ctrl-C that this answers.
-		if job := m.sh.job; job != nil && job.source != fromRun && !job.interrupted {
+		// With no mark for its start, a line may have come after the Ctrl-C that this answers, or been dropped by it.
+		if job := m.sh.job; job != nil && job.source != fromRun && (!job.interrupted || m.now.Sub(m.sh.since) < interruptPatience) {
 			code = nil
 		}
 	} else if m.sh.state == ready && !m.sh.manner.marksStart && m.sh.unanswered == 0 {

@@ -19,7 +19,7 @@ func (t *Tracker) admitToProgram(sh *session, in Input) Verdict {
 		return settling
 	}
 	inTheWay := func(l line) bool { return !l.isSettled() && (l.by != in.By || in.Kind == Statement && !l.entered) }
-	unmarkedStart := job != nil && job.by != in.By && job.source != fromRun && !sh.manner.marksStart && mayContinue(job.Text)
+	unmarkedStart := job != nil && job.by != in.By && sh.mayBeIncomplete()
 	interrupted := job != nil && job.interrupted && t.sight.behind
 	asked := in.For != 0 && in.Kind != Statement
 
@@ -34,7 +34,7 @@ func (t *Tracker) admitToProgram(sh *session, in Input) Verdict {
 	facts, known := look()
 	busy := facts.Reading == platform.ReadingNo
 	switch {
-	case !known, facts.IsShell && busy && (unmarkedStart || interrupted):
+	case !known, facts.OutputPending && !asked, facts.IsShell && busy && (unmarkedStart || interrupted):
 		return settling
 	case asked && busy && !t.screen.Modes().AltScreen:
 		return Verdict{Busy: wire.BusyAnswered, Wait: true}

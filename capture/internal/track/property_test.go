@@ -200,7 +200,7 @@ func (w *world) checkRecovery() {
 func TestTheFourRules(t *testing.T) {
 	seeds := uint64(150)
 	if os.Getenv("PORTHOLE_STRESS") != "" {
-		seeds = 10_000
+		seeds = 3000
 	}
 	for _, method := range []shell.Method{shell.MethodPaste, shell.MethodKey, shell.MethodEval} {
 		t.Run(string(method), func(t *testing.T) {

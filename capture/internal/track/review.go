@@ -13,10 +13,10 @@ func (t *Tracker) review() {
 	case sh.state == submitted && sh.manner.marksStart && !t.showsNoSign(sh) && t.caughtUp():
 		t.awaitRest(sh)
 	case !t.sight.behind || sh.state != ready && sh.state != continuing || !t.caughtUp():
-	case sh.unanswered > 0 && len(t.typed.lines) == 0:
+	case sh.unanswered > 0 && sh.manner.answersCancel && len(t.typed.lines) == 0:
 		t.cancelAgain(sh)
 	case sh.state == continuing:
-		t.sight.behind = false
+		t.sight.behind, sh.unanswered = false, 0
 		if sh.job == nil && len(t.typed.lines) == 0 {
 			t.setState(sh, ready) // after Ctrl-C, which not every shell answers with a new prompt
 		}
@@ -47,7 +47,7 @@ func (t *Tracker) reviewPrompt(sh *session) {
 			return
 		}
 	}
-	t.sight.behind, t.typed.cancelled, t.changed = false, nil, true
+	t.sight.behind, t.typed.cancelled, sh.unanswered, t.changed = false, nil, 0, true
 	switch draft := t.typed.draft(); {
 	case draft != nil && (!empty || t.leavesDoubt(sh, draft)):
 		t.typed.dropFirst(len(t.typed.lines) - 1)

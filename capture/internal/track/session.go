@@ -145,7 +145,7 @@ func (t *Tracker) reachPrompt(sh *session) {
 		return // a redraw
 	}
 	t.setState(sh, ready)
-	if t.typed.carryOver() {
+	if t.typed.carryOver(sh.manner.edits) {
 		t.sight.behind = true
 	}
 }
