@@ -238,7 +238,7 @@ func printable(text string) string {
 
 func (m *marked) wantsMore() {
 	sh := m.sh
-	if sh.state == running && sh.manner.marksStart || sh.state == starting {
+	if sh.state == running && sh.manner.marksStart || sh.state == starting || sh.unanswered > 0 && !sh.manner.marksStart {
 		return
 	}
 	if sh.job == nil {

@@ -16,8 +16,8 @@ func (t *Tracker) review() {
 	case sh.unanswered > 0 && sh.manner.answersCancel && len(t.typed.lines) == 0:
 		t.cancelAgain(sh)
 	case sh.state == continuing:
-		t.sight.behind, sh.unanswered = false, 0
-		if sh.job == nil && len(t.typed.lines) == 0 {
+		cancelled := sh.unanswered > 0
+		if t.sight.behind, sh.unanswered = false, 0; cancelled && sh.job == nil && len(t.typed.lines) == 0 {
 			t.setState(sh, ready) // after Ctrl-C, which not every shell answers with a new prompt
 		}
 	default:
@@ -85,7 +85,7 @@ func (t *Tracker) editorIsEmpty(sh *session) (empty, known bool) {
 		return true, true // whatever the prompt now shows of its mode
 	case !sh.manner.answersAsk:
 		return unchanged, true
-	case unchanged && base.before != "": // fish is ready before it draws its prompt
+	case unchanged && base.before != "" && (last.fresh || last.text == ""): // fish is ready before it draws its prompt
 		return true, true
 	case last.fresh && !last.entered && (last.text != "" || last.editing == modal && base.before != ""):
 		return false, true // asking would end a search or a menu
