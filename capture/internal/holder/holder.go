@@ -41,7 +41,7 @@ type holder struct {
 	spec     wire.Spec
 	lock     io.Closer
 	listener net.Listener
-	pty      *platform.PTY
+	pty      device
 	typist   *typist
 	raw      ring
 	intake   atomic.Bool // output has been read, and is not drawn yet
@@ -119,12 +119,13 @@ func (h *holder) start() (err error) {
 	if h.listener, err = platform.Listen(h.spec.Dir); err != nil {
 		return storageError(err)
 	}
-	if h.pty, err = platform.StartPTY(command); err != nil {
+	if h.pty, err = openDevice(command); err != nil {
 		return err
 	}
 	h.record = h.spec.Record
 	h.record.Version, h.record.State = wire.Version, wire.Running
 	h.record.PID, h.record.HolderPID = h.pty.PID(), os.Getpid()
+	h.record.Console = h.pty.Host()
 	h.record.StartDir = wire.PathText(command.Dir)
 	h.record.Cwd = h.record.StartDir
 	h.record.Created = time.Now()

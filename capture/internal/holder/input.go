@@ -89,6 +89,9 @@ func (h *holder) offer(request wire.Request, in track.Input) (reply wire.Reply, 
 	if !interrupts && queued+size > wire.MaxInput {
 		return wire.Reply{Error: fmt.Sprintf("nothing was sent: the program has not read the %d bytes sent before, and at most %d can wait. Ctrl-C discards them", queued, wire.MaxInput)}, false
 	}
+	if err := h.typist.check(in); err != nil {
+		return wire.Reply{Error: err.Error()}, false
+	}
 	verdict, effects := h.tracker.Offer(time.Now(), in)
 	h.perform(effects)
 	if verdict.Err != nil {

@@ -35,6 +35,7 @@ type Record struct {
 	Project      string    `json:"project"`
 	Shell        string    `json:"shell"`
 	Dialect      string    `json:"dialect,omitempty"` // empty without shell integration
+	Console      string    `json:"console,omitempty"` // which ConPTY, in words
 	StartDir     string    `json:"start_dir"`
 	Cwd          string    `json:"cwd"`
 	PID          int       `json:"pid"`

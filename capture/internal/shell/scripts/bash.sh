@@ -2,7 +2,8 @@
 __porthole_mark=$PORTHOLE_MARK
 __porthole_file=$PORTHOLE_DIR/command
 __porthole_login=${PORTHOLE_LOGIN-}
-unset PORTHOLE_MARK PORTHOLE_DIR PORTHOLE_LOGIN
+__porthole_lags=${PORTHOLE_LAGS-}
+unset PORTHOLE_MARK PORTHOLE_DIR PORTHOLE_LOGIN PORTHOLE_LAGS
 
 if [[ -n $__porthole_login ]]; then
   [[ -r /etc/profile ]] && . /etc/profile
@@ -26,8 +27,12 @@ __porthole_first='{ __porthole_before && :; } 2>/dev/null'
 __porthole_last='{ __porthole_after; } 3>&2 2>/dev/null || builtin eval "$__porthole_borrow"'
 __porthole_status= __porthole_expand= __porthole_ready= __porthole_borrowed=
 
+# The ConPTY that comes with Windows sends a mark ahead of the text before it, unless it has had time to paint.
+__porthole_pause() { [[ -z $__porthole_lags ]] || /usr/bin/sleep 0.04; }
+
 __porthole_before() {
   __porthole_status=$?
+  __porthole_pause
   builtin printf '\e]133;E;%s\e\\' "$__porthole_mark" >/dev/tty
   return "$__porthole_status"
 }
@@ -75,6 +80,7 @@ __porthole_wrap_prompts() {
   # By name where possible, so that an exported prompt carries no secret into other shells.
   local ready='\[${__porthole_ready-}\]' more='\[${__porthole_more-}\]' start='${__porthole_start-}'
   builtin shopt -q promptvars || ready='\['$__porthole_ready'\]' more='\['$__porthole_more'\]' start=${__porthole_start%\\}'\\'
+  [[ -z $__porthole_lags ]] || start='$(__porthole_pause)'$start
   local prompt=${PS1-}
   [[ $prompt == *"$ready" ]] || PS1=${prompt//"$ready"/}$ready
   prompt=${PS2-}

@@ -10,6 +10,7 @@ __ph_load() {
 
 { __ph_status=\$?; } 2>/dev/null"
   fi
+  ${__porthole_lags:+__porthole_pause}
   printf '\033]133;X;%s\007' "$__porthole_mark" >/dev/tty
   return "$1"
 } 2>/dev/null
