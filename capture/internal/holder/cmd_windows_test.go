@@ -1,13 +1,10 @@
 package holder_test
 
 import (
-	"context"
 	"fmt"
 	"math/rand/v2"
 	"os"
-	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -15,145 +12,14 @@ import (
 
 	"github.com/porthole-mcp/porthole/capture"
 	"github.com/porthole-mcp/porthole/capture/activity"
-	"github.com/porthole-mcp/porthole/capture/internal/holder"
 	shells "github.com/porthole-mcp/porthole/capture/internal/shell"
 	"github.com/porthole-mcp/porthole/capture/internal/wire"
-	"github.com/porthole-mcp/porthole/internal/settings"
 	"github.com/porthole-mcp/porthole/internal/testkit"
 )
 
-func init() { holder.RunIfAsked() }
-
-type cmdTerminal struct {
-	*capture.Terminal
-	t   *testing.T
-	dir string
-}
-
-func startCmd(t *testing.T, files map[string]string) *cmdTerminal {
+func startCmd(t *testing.T, files map[string]string) *terminal {
 	t.Helper()
-	return startWindowsShell(t, "cmd", files)
-}
-
-func startWindowsShell(t *testing.T, shell string, files map[string]string) *cmdTerminal {
-	t.Helper()
-	c := &cmdTerminal{t: t, dir: t.TempDir()}
-	for name, text := range files {
-		if err := os.WriteFile(filepath.Join(c.dir, name), []byte(strings.ReplaceAll(text, "\n", "\r\n")), 0o600); err != nil {
-			t.Fatal(err)
-		}
-	}
-	home := filepath.Join(t.TempDir(), "a & b (配置)")
-	registry, err := capture.Open(settings.Settings{Home: home, HistoryBytes: 1 << 24, MaxBufferLines: 1000, Persist: true})
-	if err != nil {
-		t.Fatal(err)
-	}
-	created, err := registry.Create(t.Context(), capture.Options{Shell: shell, Dir: c.dir})
-	if err != nil {
-		t.Fatal(err)
-	}
-	c.Terminal = created.Terminal
-	t.Cleanup(func() {
-		if t.Failed() {
-			raw, status, _ := c.Raw(context.Background(), 0)
-			t.Logf("transcript:\n%s\nstatus: %+v\nraw: %+v", strings.Join(c.lines(max(status.Line-25, 0)), "\n"), status, strconv.Quote(string(raw.Data[max(len(raw.Data)-1200, 0):])))
-		}
-		_ = c.Close(context.Background(), "SIGKILL")
-		testkit.Eventually(t, "the holder to let go of its files", func() bool { return os.RemoveAll(home) == nil })
-	})
-	return c
-}
-
-func (c *cmdTerminal) lines(from int64) []string {
-	transcript, _, err := c.Transcript(context.Background(), from)
-	if err != nil {
-		c.t.Fatal(err)
-	}
-	var text strings.Builder
-	_ = transcript.Blocks(from, func(_ int64, block []byte) bool {
-		text.Write(block)
-		return true
-	})
-	return strings.Split(text.String(), "\n")
-}
-
-func (c *cmdTerminal) status() wire.Status {
-	status, err := c.Probe(c.t.Context(), false)
-	if err != nil {
-		c.t.Fatal(err)
-	}
-	return status
-}
-
-func (c *cmdTerminal) try(command string) (started capture.Started, err error) {
-	c.t.Helper()
-	testkit.Eventually(c.t, "a prompt", func() bool {
-		started, err = c.As("agent", "agent").Run(c.t.Context(), command, capture.RunOptions{})
-		return err != nil || started.Command != nil || started.Status.Phase == wire.PhaseCommand
-	})
-	return started, err
-}
-
-func (c *cmdTerminal) start(command string) capture.Started {
-	c.t.Helper()
-	started, err := c.try(command)
-	if err != nil {
-		c.t.Fatal(err)
-	}
-	return started
-}
-
-// result waits for a command's end, and returns its output and exit code as "OUTPUT = CODE".
-func (c *cmdTerminal) result(number int64) string {
-	c.t.Helper()
-	var command *wire.Command
-	testkit.Eventually(c.t, "the command's end", func() bool {
-		command, _ = c.Command(c.t.Context(), number)
-		return command != nil
-	})
-	var output []string
-	for i, line := range c.lines(command.FirstLine)[:command.EndLine-command.FirstLine] {
-		if !command.IsEcho(command.FirstLine + int64(i)) {
-			output = append(output, strings.TrimRight(line, " "))
-		}
-	}
-	if command.Partial != "" {
-		output = append(output, command.Partial)
-	}
-	if command.ExitCode == nil {
-		return strings.Join(output, "\n") + " = unknown"
-	}
-	return fmt.Sprintf("%s = %d", strings.Join(output, "\n"), *command.ExitCode)
-}
-
-func (c *cmdTerminal) run(command string) string {
-	c.t.Helper()
-	reply := c.start(command)
-	if reply.Command == nil {
-		c.t.Fatalf("%q: busy with %+v", command, reply.Status.Current)
-	}
-	return c.result(reply.Command.Number)
-}
-
-// expect takes commands, each followed by its result.
-func (c *cmdTerminal) expect(pairs ...string) {
-	c.t.Helper()
-	for pair := range slices.Chunk(pairs, 2) {
-		if got := c.run(pair[0]); got != pair[1] {
-			c.t.Errorf("%q gave %q, want %q", pair[0], got, pair[1])
-		}
-	}
-}
-
-func (c *cmdTerminal) send(text string) {
-	if _, err := c.Input(c.t.Context(), []byte(text), "agent"); err != nil {
-		c.t.Fatal(err)
-	}
-}
-
-func (c *cmdTerminal) awaitCursorAfter(text string) {
-	c.t.Helper()
-	testkit.Eventually(c.t, text, func() bool { return strings.HasSuffix(strings.TrimSpace(c.status().BeforeCursor), text) })
+	return start(t, capture.Options{Shell: "cmd"}, files)
 }
 
 func TestCmdGivesOutputAndExitCode(t *testing.T) {
@@ -334,7 +200,7 @@ func TestTheOtherShellsOfWindows(t *testing.T) {
 			if _, err := shells.Find(shell, "", os.Environ()); err != nil {
 				testkit.Missing(t, shell)
 			}
-			c := startWindowsShell(t, shell, map[string]string{"seven.cmd": "@exit /b 7\n"})
+			c := start(t, capture.Options{Shell: shell}, map[string]string{"seven.cmd": "@exit /b 7\n"})
 			c.expect("echo ok", "ok = 0", "./seven.cmd", " = 7", "echo 配置", "配置 = 0", "echo one\necho two", "one\ntwo = 0")
 			for i := 0; i < 50 && !t.Failed(); i++ {
 				c.expect(fmt.Sprintf("echo a%d; echo b", i), fmt.Sprintf("a%d\nb = 0", i))
