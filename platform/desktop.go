@@ -25,7 +25,7 @@ var (
 	}
 	localeVariables = []string{"LANG", "LC_ALL", "LC_CTYPE"}
 	userVariables   = []string{
-		"SSH_AUTH_SOCK", "SSH_CONNECTION", "BROWSER", "TERMINAL", "XDG_CONFIG_HOME",
+		"SSH_AUTH_SOCK", "TMPDIR", "SSH_CONNECTION", "BROWSER", "TERMINAL", "XDG_CONFIG_HOME",
 		"WSL_DISTRO_NAME", "WSL_INTEROP", "WSLENV",
 	}
 )

@@ -3,6 +3,7 @@ package platform
 import (
 	"bytes"
 	"context"
+	"io/fs"
 	"os"
 	"os/exec"
 	"slices"
@@ -16,12 +17,20 @@ import (
 )
 
 // IsWSL reports whether this Linux runs under Windows.
-func IsWSL() bool { return os.Getenv("WSL_DISTRO_NAME") != "" || kernelIsMicrosofts() }
+func IsWSL() bool { return os.Getenv("WSL_DISTRO_NAME") != "" || rootIsWSL() }
 
-var kernelIsMicrosofts = sync.OnceValue(func() bool {
-	version, _ := os.ReadFile("/proc/version")
-	return bytes.Contains(bytes.ToLower(version), []byte("microsoft"))
-})
+var rootIsWSL = sync.OnceValue(func() bool { return isWSL(os.DirFS("/")) })
+
+// isWSL leaves out Docker Desktop's containers, which have WSL's kernel and no way to Windows.
+func isWSL(root fs.FS) bool {
+	has := func(pattern string) bool {
+		found, _ := fs.Glob(root, pattern)
+		return found != nil
+	}
+	version, _ := fs.ReadFile(root, "proc/version")
+	return bytes.Contains(bytes.ToLower(version), []byte("microsoft")) && !has(".dockerenv") && !has("run/.containerenv") &&
+		(has("run/WSL") || has("proc/sys/fs/binfmt_misc/WSLInterop*"))
+}
 
 // ancestors lists the processes above this one, nearest first.
 func ancestors() (pids []int) {

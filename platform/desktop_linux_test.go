@@ -4,7 +4,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
+	"testing/fstest"
 )
 
 func TestServiceManagerIsAskedOnlyWithABus(t *testing.T) {
@@ -22,5 +24,20 @@ func TestServiceManagerIsAskedOnlyWithABus(t *testing.T) {
 	}
 	if env := askServiceManager(dir); !slices.Equal(env, Env{"DISPLAY=:3", "SEEN=" + dir}) {
 		t.Errorf("with a bus: %v", env)
+	}
+}
+
+func TestAContainerOnWindowsIsNotWSL(t *testing.T) {
+	for files, want := range map[string]bool{
+		"run/WSL/1_interop": true, "proc/sys/fs/binfmt_misc/WSLInterop-late": true,
+		"etc/hosts": false, "run/WSL/1_interop .dockerenv": false, "run/WSL/1_interop run/.containerenv": false,
+	} {
+		root := fstest.MapFS{"proc/version": {Data: []byte("Linux version 6.6.87.2-microsoft-standard-WSL2")}}
+		for name := range strings.FieldsSeq(files) {
+			root[name] = &fstest.MapFile{}
+		}
+		if isWSL(root) != want {
+			t.Errorf("with %s: want %v", files, want)
+		}
 	}
 }

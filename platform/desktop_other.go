@@ -2,6 +2,12 @@
 
 package platform
 
+import (
+	"os"
+	"runtime"
+	"sync"
+)
+
 // IsWSL reports whether this is Linux running under Windows.
 func IsWSL() bool { return false }
 
@@ -13,4 +19,9 @@ func InsideTerminalTree() bool { return false }
 
 func ancestorEnvs() []Env { return nil }
 
-func serviceManagerEnv() Env { return nil }
+var serviceManagerEnv = sync.OnceValue(func() Env {
+	if runtime.GOOS != "darwin" {
+		return nil
+	}
+	return askLaunchd(os.Environ(), "/")
+})

@@ -73,9 +73,8 @@ func socketPair() (ours, theirs *os.File, err error) {
 // all else that was inherited, such as a client's pipes.
 func Creator() (io.ReadWriteCloser, error) {
 	const channel = 3
-	entries, _ := os.ReadDir("/dev/fd")
-	for _, entry := range entries {
-		fd, _ := strconv.Atoi(entry.Name())
+	for _, name := range openDescriptors() {
+		fd, _ := strconv.Atoi(name)
 		// Whatever this process opened itself is close-on-exec.
 		if flags, err := unix.FcntlInt(uintptr(fd), unix.F_GETFD, 0); fd > channel && err == nil && flags&unix.FD_CLOEXEC == 0 {
 			_ = unix.Close(fd)
@@ -90,4 +89,15 @@ func Creator() (io.ReadWriteCloser, error) {
 	signal.Notify(make(chan os.Signal, 1), unix.SIGINT, unix.SIGQUIT, unix.SIGHUP, unix.SIGPIPE, unix.SIGTSTP, unix.SIGTTIN, unix.SIGTTOU)
 	leaveClientUnit()
 	return os.NewFile(channel, "creator"), nil
+}
+
+// openDescriptors does without os.ReadDir, which on macOS stops at the first that it cannot stat, such as a kqueue.
+func openDescriptors() []string {
+	dir, err := os.Open("/dev/fd")
+	if err != nil {
+		return nil
+	}
+	defer dir.Close()
+	names, _ := dir.Readdirnames(0)
+	return names
 }

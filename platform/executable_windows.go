@@ -85,7 +85,7 @@ func copyProgram(from, to string) error {
 	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
 		return err
 	}
-	return whileInUse(func() error {
+	return WhileInUse(func() error {
 		if isFile(to) {
 			return nil // another process was faster
 		}

@@ -28,7 +28,7 @@ func Lock(ctx context.Context, path string) (io.Closer, error) {
 // The file must have one writer at a time.
 func WriteAtomic(path string, data []byte) error {
 	draft := path + ".new"
-	if err := os.WriteFile(draft, data, 0o600); err != nil {
+	if err := WhileInUse(func() error { return os.WriteFile(draft, data, 0o600) }); err != nil {
 		_ = os.Remove(draft)
 		return err
 	}

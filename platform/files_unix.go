@@ -77,3 +77,6 @@ func OpenShared(path string) (*os.File, error) { return os.Open(path) }
 
 // Replace renames from over to, even while a reader has to open.
 func Replace(from, to string) error { return os.Rename(from, to) }
+
+// WhileInUse makes a file operation. Only on Windows can another process that has the file open delay it.
+func WhileInUse(try func() error) error { return try() }

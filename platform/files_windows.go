@@ -145,7 +145,7 @@ func IsLocked(path string) (bool, error) {
 
 // OpenShared opens a file for reading without keeping its writer from replacing or removing it.
 func OpenShared(path string) (f *os.File, err error) {
-	err = whileInUse(func() error {
+	err = WhileInUse(func() error {
 		f, err = openFile(path, windows.GENERIC_READ, windows.OPEN_EXISTING)
 		return err
 	})
@@ -154,7 +154,7 @@ func OpenShared(path string) (f *os.File, err error) {
 
 // Replace renames from over to, even while a reader has to open.
 func Replace(from, to string) error {
-	return whileInUse(func() error {
+	return WhileInUse(func() error {
 		// Unlike os.Rename, a Root renames with POSIX rules where the drive has them.
 		if dir := filepath.Dir(to); dir == filepath.Dir(from) {
 			if root, err := os.OpenRoot(dir); err == nil {
@@ -166,12 +166,13 @@ func Replace(from, to string) error {
 	})
 }
 
-// whileInUse tries again for a moment: virus scanners and indexers hold on to every new file.
-func whileInUse(try func() error) error {
+// WhileInUse tries a file operation again for a moment: virus scanners and indexers hold on to every new file.
+func WhileInUse(try func() error) error {
 	deadline := time.Now().Add(2 * time.Second)
 	for pause := time.Millisecond; ; pause = min(2*pause, 50*time.Millisecond) {
 		err := try()
-		inUse := errors.Is(err, windows.ERROR_SHARING_VIOLATION) || errors.Is(err, windows.ERROR_ACCESS_DENIED)
+		inUse := errors.Is(err, windows.ERROR_SHARING_VIOLATION) || errors.Is(err, windows.ERROR_ACCESS_DENIED) ||
+			errors.Is(err, windows.ERROR_USER_MAPPED_FILE)
 		if !inUse || time.Now().After(deadline) {
 			return err
 		}

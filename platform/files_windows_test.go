@@ -71,6 +71,26 @@ func TestReplaceOutlastsAReader(t *testing.T) {
 	}
 }
 
+func TestAScannerOnlyDelaysAWrite(t *testing.T) {
+	for _, held := range []string{"record", "record.new"} {
+		dir := t.TempDir()
+		path := put(t, filepath.Join(dir, "record"), "old")
+		name, _ := windows.UTF16PtrFromString(put(t, filepath.Join(dir, held), "old"))
+		scanner, err := windows.CreateFile(name, windows.GENERIC_READ, windows.FILE_SHARE_READ, nil, windows.OPEN_EXISTING, 0, 0)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if os.WriteFile(filepath.Join(dir, held), nil, 0o600) == nil {
+			t.Fatal("the scanner holds nothing")
+		}
+		time.AfterFunc(100*time.Millisecond, func() { closeHandle(scanner) })
+		err = WriteAtomic(path, []byte("new"))
+		if data, _ := ReadShared(path); err != nil || string(data) != "new" {
+			t.Errorf("with %s held: %q, %v", held, data, err)
+		}
+	}
+}
+
 func echoPipe(t *testing.T) (dir string, listener net.Listener, stopped chan error) {
 	dir, stopped = t.TempDir(), make(chan error, 1)
 	listener, err := Listen(dir)

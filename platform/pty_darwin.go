@@ -13,8 +13,13 @@ const (
 )
 
 // adoptOrphans has nothing to ask for: macOS gives every orphan to launchd. They are found by their
-// session instead.
+// session or their environment instead.
 func adoptOrphans() {}
+
+// resumeOutput undoes Ctrl-S: a shell cannot finish exiting here, even when killed, while its output is stopped.
+func (p *PTY) resumeOutput() {
+	_ = p.control(func(fd int) error { return unix.IoctlSetInt(fd, unix.TIOCSTART, 0) })
+}
 
 // FlushInput discards what was typed and not yet read.
 func (p *PTY) FlushInput() {

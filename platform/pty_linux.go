@@ -71,3 +71,6 @@ func readPiece(fd uintptr, room []byte) (int, error) {
 	}
 	return int(got), nil
 }
+
+// resumeOutput has no work on Linux, where a shell can exit while Ctrl-S has stopped its output.
+func (p *PTY) resumeOutput() {}

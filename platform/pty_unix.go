@@ -25,6 +25,7 @@ type PTY struct {
 	raw       syscall.RawConn
 	slavePath string
 	pid       int
+	mark      string // an entry of the environment that only this terminal's processes have
 	exited    chan struct{}
 	exit      Exit
 	drained   atomic.Bool // from then on the terminal counts as readable for ever
@@ -38,6 +39,9 @@ func StartPTY(c Command) (*PTY, error) {
 	}
 	defer slave.Close()
 	p := &PTY{slavePath: slave.Name(), exited: make(chan struct{})}
+	if id := Env(c.Env).Get("PORTHOLE_SESSION"); id != "" {
+		p.mark = "PORTHOLE_SESSION=" + id
+	}
 	if p.master, err = pollable(blocking); err != nil {
 		return nil, err
 	}

@@ -14,7 +14,9 @@ import (
 
 // processes lists the program and all that descends from it. The program counts only until it is
 // reaped, after which its id could be anybody's.
-func (p *PTY) processes() []proctable.Process { return proctable.Descendants(os.Getpid(), p.pid) }
+func (p *PTY) processes() []proctable.Process {
+	return proctable.Descendants(os.Getpid(), p.pid, p.mark)
+}
 
 // survivors is processes for when they are ending. One look can miss a process whose parent or
 // sibling ends just then, so it takes two.
@@ -41,6 +43,7 @@ func (p *PTY) Ports() []int {
 
 // Kill ends the program and all its descendants: with the named signal, then by force after grace.
 func (p *PTY) Kill(signal string, grace time.Duration) {
+	p.resumeOutput()
 	for _, proc := range p.processes() {
 		_ = unix.Kill(proc.PID, unix.SignalNum(signal))
 		_ = unix.Kill(proc.PID, unix.SIGCONT) // a stopped job cannot act on a signal

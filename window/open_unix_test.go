@@ -105,7 +105,14 @@ func TestDriversAgainstStandIns(t *testing.T) {
 }
 
 func TestTerminalAppWindowsShareOneProfile(t *testing.T) {
-	s := newStage(t, "open")
+	for _, folder := range []string{"plain", hostileFolder} {
+		s := newStage(t, "open")
+		s.home = filepath.Join(s.home, folder)
+		openThreeWithOneProfile(t, s)
+	}
+}
+
+func openThreeWithOneProfile(t *testing.T, s *stage) {
 	results := make([]Result, 3)
 	var all sync.WaitGroup
 	for i := range results {

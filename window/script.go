@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strconv"
 
 	"github.com/porthole-mcp/porthole/platform"
 	"github.com/porthole-mcp/porthole/window/internal/desktop"
@@ -24,7 +25,11 @@ func (o *opening) writeFiles(ctx context.Context, d desktop.Driver, w *desktop.W
 	switch {
 	case d.Uses("{profile}"):
 		// Terminal.app adds each profile that differs to the user's list, so all windows share one.
-		dir = o.home
+		if dir = o.home; !desktop.IsPlain(dir) {
+			if lasting := "/tmp/porthole-profile-" + strconv.Itoa(os.Getuid()); platform.PrivateDir(lasting) == nil {
+				dir = lasting
+			}
+		}
 		if files.lock, err = platform.Lock(ctx, filepath.Join(dir, "window.lock")); err != nil {
 			return files, err
 		}

@@ -103,7 +103,11 @@ func standInOpen(args []string) error {
 	case files != nil || !newInstance:
 		return nil // a running application ignores arguments
 	case app == "Ghostty":
-		return handOver(appArgs[slices.Index(appArgs, "-e")+1:]...)
+		// In the background it makes no window, and for an argument that is a file it shows a dialog.
+		if command, given := strings.CutPrefix(appArgs[len(appArgs)-1], "--initial-command="); given && !slices.Contains(args, "-g") {
+			return handOver("/bin/sh", "-c", command)
+		}
+		return errors.New("Ghostty waits for a click")
 	case app == "WezTerm" && slices.Contains(appArgs, "start"):
 		return handOver(appArgs[slices.Index(appArgs, "--")+1:]...)
 	case app == "kitty":

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -17,7 +18,7 @@ var (
 		"TMUX", "TMUX_PANE", "STY", "WINDOW", "WINDOWID", "VTE_VERSION", "XTERM_VERSION", "XTERM_SHELL", "XTERM_LOCALE",
 		"WT_SESSION", "WT_PROFILE_ID", "LC_TERMINAL", "LC_TERMINAL_VERSION", "TERMINAL_EMULATOR", "INSIDE_EMACS",
 		"GPG_TTY", "SSH_TTY", "SHLVL", "OLDPWD",
-		"PORTHOLE_TOKEN",
+		"COLORTERM", "PORTHOLE_TOKEN", pathFirstVariable,
 	}
 	outerPrefixes = []string{"KITTY_", "WEZTERM_", "ALACRITTY_", "GHOSTTY_", "KONSOLE_", "ITERM_", "GNOME_TERMINAL_", "ZELLIJ", "TILIX_", "TERMINATOR_"}
 )
@@ -28,7 +29,10 @@ func Environment(dir string, desktop platform.Env, extra map[string]string) (pla
 	env := slices.DeleteFunc(platform.Env(os.Environ()).Without(outerNames...), func(entry string) bool {
 		return slices.ContainsFunc(outerPrefixes, func(prefix string) bool { return strings.HasPrefix(entry, prefix) })
 	})
-	env = restoreEnv(env.WithDefaults(desktop).WithoutClients()).With("TERM", "xterm-256color").With("COLORTERM", "truecolor").WithDefault(pagerVariable(), "cat")
+	env = restoreEnv(env.WithDefaults(desktop).WithoutClients()).With("TERM", "xterm-256color").WithDefault(pagerVariable(), "cat")
+	if showsTrueColor() {
+		env = env.With("COLORTERM", "truecolor")
+	}
 	if _, set := env.Lookup("PWD"); set || os.PathSeparator == '/' {
 		env = env.With("PWD", dir)
 	}
@@ -37,6 +41,9 @@ func Environment(dir string, desktop platform.Env, extra map[string]string) (pla
 			return nil, fmt.Errorf("env has a bad entry %q: a name is not empty and has no \"=\", and neither part has a NUL", name)
 		}
 		env = env.With(name, extra[name])
+	}
+	if first := beforeSystem(env.Get("PATH")); runtime.GOOS == "darwin" && first != "" {
+		env = env.With(pathFirstVariable, first)
 	}
 	return env, nil
 }

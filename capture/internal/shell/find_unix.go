@@ -47,6 +47,9 @@ func accountShell() string {
 }
 
 func findShell(name, dir string, env platform.Env) (string, bool) {
+	if runtime.GOOS == "darwin" {
+		env = env.With("PATH", macShellPath(env.Get("PATH")))
+	}
 	if path, found := platform.LookPath(name, dir, env); found {
 		return path, true
 	}

@@ -84,6 +84,7 @@ func restoreEnv(env platform.Env) platform.Env {
 			env = env.WithDefault(name, value)
 		}
 	}
+	env = withoutModulesOfSeven(env, own)
 	// MSYS2's login script otherwise moves to the home folder.
 	return env.With("Path", mergePaths(env.Get("PATH"), platform.Env(own).Get("PATH"))).WithDefault("CHERE_INVOKING", "1")
 }

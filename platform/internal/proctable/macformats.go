@@ -4,6 +4,7 @@ package proctable
 
 import (
 	"encoding/binary"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -12,14 +13,22 @@ import (
 
 // parseProcArgs reads kern.procargs2: the count of arguments, the program's path, padding, the
 // arguments, and then the environment.
-func parseProcArgs(data []byte) []string {
+func parseProcArgs(data []byte) (args, env []string) {
 	if len(data) < 4 {
-		return nil
+		return nil, nil
 	}
 	count := int(binary.LittleEndian.Uint32(data))
 	_, rest, _ := strings.Cut(string(data[4:]), "\x00")
-	args := strings.Split(strings.TrimLeft(rest, "\x00"), "\x00")
-	return args[:min(count, len(args))]
+	all := strings.Split(strings.TrimLeft(rest, "\x00"), "\x00")
+	count = min(count, len(all))
+	return all[:count], all[count:]
+}
+
+// isMarkedDaemon spares an application that open(1) has started, which gets the terminal's variables too.
+func isMarkedDaemon(procArgs []byte, mark string) bool {
+	_, env := parseProcArgs(procArgs)
+	return mark != "" && slices.Contains(env, mark) &&
+		!slices.ContainsFunc(env, func(entry string) bool { return strings.HasPrefix(entry, "XPC_SERVICE_NAME=application.") })
 }
 
 // parseLsofPorts reads the output of lsof -Fn, in which a socket is a line such as "n[::1]:3000".

@@ -13,8 +13,22 @@ func TestProcArgsStopBeforeTheEnvironment(t *testing.T) {
 		"\x09\x00\x00\x00/bin/x\x00x": {"x"},
 		"\x01":                        nil,
 	} {
-		if got := parseProcArgs([]byte(data)); !slices.Equal(got, want) {
+		if got, _ := parseProcArgs([]byte(data)); !slices.Equal(got, want) {
 			t.Errorf("%q gave %q, want %q", data, got, want)
+		}
+	}
+}
+
+func TestADaemonIsKnownByItsEnvironment(t *testing.T) {
+	const start = "\x02\x00\x00\x00/bin/d\x00\x00d\x00"
+	for rest, want := range map[string]bool{
+		"-f\x00A=1\x00ID=7\x00XPC_SERVICE_NAME=0\x00": true,
+		"-f\x00ID=77\x00": false,
+		"ID=7\x00A=1\x00": false,
+		"-f\x00ID=7\x00XPC_SERVICE_NAME=application.com.apple.Safari.1.2\x00": false,
+	} {
+		if isMarkedDaemon([]byte(start+rest), "ID=7") != want || isMarkedDaemon([]byte(start+rest), "") {
+			t.Errorf("%q: want %v", rest, want)
 		}
 	}
 }

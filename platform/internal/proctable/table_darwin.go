@@ -17,10 +17,21 @@ const (
 	stateZombie  = 5
 )
 
-// Descendants lists the live processes of the leader's session, and all below them. A daemon that
-// has left both its parent and the session cannot be traced on macOS.
-func Descendants(self, leader int) (all []Process) {
+// Descendants lists the live processes of the leader's session, the daemons that have left it with the
+// mark in their environment, and all below them.
+func Descendants(self, leader int, mark string) (all []Process) {
 	table, _ := unix.SysctlKinfoProcSlice("kern.proc.all")
+	own, err := unix.SysctlKinfoProc("kern.proc.pid", self)
+	if err != nil {
+		return nil
+	}
+	isDaemon := func(entry *unix.KinfoProc) bool {
+		if entry.Eproc.Ppid != 1 || entry.Eproc.Ucred.Uid != own.Eproc.Ucred.Uid || entry.Proc.P_starttime.Sec < own.Proc.P_starttime.Sec {
+			return false
+		}
+		data, _ := unix.SysctlRaw("kern.procargs2", int(entry.Proc.P_pid))
+		return isMarkedDaemon(data, mark)
+	}
 	children := map[int][]Process{}
 	var queue []Process
 	for i := range table {
@@ -32,7 +43,7 @@ func Descendants(self, leader int) (all []Process) {
 		if entry.Proc.P_stat == stateZombie || proc.PID == 0 {
 			continue
 		}
-		if session, _ := unix.Getsid(proc.PID); session == leader {
+		if session, _ := unix.Getsid(proc.PID); session == leader || isDaemon(entry) {
 			queue = append(queue, proc)
 		} else {
 			children[parent] = append(children[parent], proc)
@@ -52,7 +63,8 @@ func Descendants(self, leader int) (all []Process) {
 
 func arguments(pid int) []string {
 	data, _ := unix.SysctlRaw("kern.procargs2", pid)
-	return parseProcArgs(data)
+	args, _ := parseProcArgs(data)
+	return args
 }
 
 // CommandLine returns the process's program and arguments as one text.

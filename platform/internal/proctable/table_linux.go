@@ -68,7 +68,7 @@ func childLister(self int) func(pid int) []int {
 
 // Descendants lists the live processes below self. As self adopts orphans, the session's leader
 // is not needed to find them.
-func Descendants(self, _ int) (all []Process) {
+func Descendants(self, _ int, _ string) (all []Process) {
 	seen := map[int]bool{}
 	// A process that ends during a walk hands its children to self, whose list has been read already.
 	for again := true; again; {

@@ -39,16 +39,14 @@ func (d Driver) Uses(word string) bool { return strings.Contains(d.command, word
 
 // Argv returns the program and arguments that open the window.
 func (d Driver) Argv(w Words) (argv []string, err error) {
-	size := strings.NewReplacer("{cols}", strconv.Itoa(w.Size.Cols), "{rows}", strconv.Itoa(w.Size.Rows))
+	inWord := strings.NewReplacer("{cols}", strconv.Itoa(w.Size.Cols), "{rows}", strconv.Itoa(w.Size.Rows), "{script}", w.Script)
 	for _, word := range strings.Fields(d.command) {
-		filled := []string{size.Replace(word)}
+		filled := []string{inWord.Replace(word)}
 		switch word {
 		case "{relay}":
 			if filled = w.Relay; d.Name == windowsTerminal {
 				filled, err = forWindowsTerminal(w.Relay)
 			}
-		case "{script}":
-			filled = []string{w.Script}
 		case "{profile}":
 			filled = []string{w.Profile}
 		case "{iterm}":

@@ -49,7 +49,7 @@ var linuxDrivers = []Driver{
 	{Name: "alacritty", command: "alacritty -o window.dimensions.columns={cols} -o window.dimensions.lines={rows} -e {relay}"},
 	{Name: "foot", desktops: "sway", needs: "WAYLAND_DISPLAY", command: "foot --window-size-chars={cols}x{rows} {relay}"},
 	{Name: "wezterm", command: "wezterm " + weztermArguments},
-	{Name: "ghostty", command: "ghostty " + ghosttyArguments},
+	{Name: "ghostty", command: "ghostty " + ghosttyArguments + " -e {script}"},
 	{Name: "tilix", command: "tilix --geometry={cols}x{rows} -e {script}"},
 	{Name: "terminator", command: "terminator -x {script}"},
 	{Name: "urxvt", needs: "DISPLAY", command: "urxvt -geometry {cols}x{rows} -e {relay}"},
@@ -59,7 +59,7 @@ var linuxDrivers = []Driver{
 const (
 	kittyArguments   = "-o remember_window_size=no -o initial_window_width={cols}c -o initial_window_height={rows}c -o confirm_os_window_close=0 {relay}"
 	weztermArguments = "--config initial_cols={cols} --config initial_rows={rows} start -- {relay}"
-	ghosttyArguments = "--window-width={cols} --window-height={rows} --confirm-close-surface=false -e {script}"
+	ghosttyArguments = "--window-width={cols} --window-height={rows} --confirm-close-surface=false"
 )
 
 // open needs no Automation permission, and with -g leaves the focus alone. Only a profile can have
@@ -68,7 +68,8 @@ var macDrivers = []Driver{
 	{Name: "terminal", command: "open -g -b com.apple.Terminal {profile}"},
 	{Name: "terminal", command: "open -g -b com.apple.Terminal {script}"},
 	{Name: "iterm2", command: "osascript {iterm} {script}"},
-	{Name: "ghostty", command: "open -g -n -a Ghostty --args --window-save-state=never --quit-after-last-window-closed=true " + ghosttyArguments},
+	// Ghostty makes its first window only once it is in front, and asks before it runs an argument that is a file.
+	{Name: "ghostty", command: "open -n -a Ghostty --args --window-save-state=never --quit-after-last-window-closed=true " + ghosttyArguments + " --initial-command={script}"},
 	{Name: "wezterm", command: "open -g -n -a WezTerm --args " + weztermArguments},
 	{Name: "kitty", command: "open -g -n -a kitty --args -o macos_quit_when_last_window_closed=yes " + kittyArguments},
 }

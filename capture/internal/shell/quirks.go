@@ -1,0 +1,55 @@
+package shell
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/porthole-mcp/porthole/platform"
+)
+
+// What is decided here is for one system each, and is apart from its files so that it is tested on all.
+
+// pathFirstVariable has the folders that our scripts put back at the front of PATH after a user's start-up files.
+const pathFirstVariable = "PORTHOLE_PATH_FIRST"
+
+// beforeSystem returns the folders that stand ahead of the system's in a PATH, such as a virtual environment's.
+// macOS's login scripts move them to the back.
+func beforeSystem(path string) string {
+	folders := strings.FieldsFunc(path, func(r rune) bool { return r == ':' })
+	if at := slices.IndexFunc(folders, func(folder string) bool {
+		return slices.Contains([]string{"/usr/local/bin", "/usr/bin", "/bin", "/usr/sbin", "/sbin"}, folder)
+	}); at >= 0 {
+		folders = folders[:at]
+	}
+	return strings.Join(folders, ":")
+}
+
+// macShellPath has Homebrew's shells ahead of Apple's older ones. An application from the Dock has neither folder on its PATH.
+func macShellPath(path string) string {
+	return strings.TrimPrefix(beforeSystem(path)+":/opt/homebrew/bin:/usr/local/bin:"+path, ":")
+}
+
+// macShowsTrueColor is false for Terminal.app before macOS 26, which draws 24-bit colours as other ones.
+func macShowsTrueColor(version, windowProgram string) bool {
+	major, _, _ := strings.Cut(version, ".")
+	number, _ := strconv.Atoi(major)
+	program := strings.TrimSuffix(strings.ToLower(strings.TrimSpace(windowProgram)), ".app")
+	return number >= 26 || program != "" && program != "terminal" && !strings.HasSuffix(program, "/terminal")
+}
+
+var modulesOfSeven = regexp.MustCompile(`(?i)\\(PowerShell(\\\d[^\\;]*)?|Microsoft\.PowerShell[^\\;]*)\\Modules\\?(;|$)`)
+
+// withoutModulesOfSeven takes the user's own PSModulePath in place of one that PowerShell 7 has added its folders
+// to. Windows PowerShell would load modules from those that it cannot run, and 7 adds them again by itself.
+func withoutModulesOfSeven(env, own platform.Env) platform.Env {
+	const name = "PSModulePath"
+	if !modulesOfSeven.MatchString(env.Get(name)) {
+		return env
+	}
+	if value, set := own.Lookup(name); set {
+		return env.With(name, value)
+	}
+	return env.Without(name)
+}

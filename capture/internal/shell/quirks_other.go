@@ -1,0 +1,5 @@
+//go:build !darwin
+
+package shell
+
+func showsTrueColor() bool { return true }
