@@ -2,6 +2,7 @@ package holder_test
 
 import (
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -28,19 +29,21 @@ Set-PSReadLineKeyHandler -Chord ([string][char]0xF8F0) -ScriptBlock { __Porthole
 Set-PSReadLineKeyHandler -Chord ([string][char]0xF8F1) -ScriptBlock { __PortholeTell }`,
 }
 
-func startBehind(t *testing.T, generation, shell string) *terminal {
+// startAtHome starts a shell whose home has those files.
+func startAtHome(t *testing.T, shell string, profiles, env map[string]string) *terminal {
 	home := t.TempDir()
-	for name, text := range standInProfiles {
+	for name, text := range profiles {
 		path := filepath.Join(home, name)
 		_ = os.MkdirAll(filepath.Dir(path), 0o700)
 		if err := os.WriteFile(path, []byte(text+"\n"), 0o600); err != nil {
 			t.Fatal(err)
 		}
 	}
-	return start(t, capture.Options{Shell: testkit.Program(t, shell), Cols: standInCols, Rows: 20, Env: map[string]string{
-		holder.StandInVariable: generation, "HOME": home, "XDG_CONFIG_HOME": home, "XDG_DATA_HOME": home, "XDG_CACHE_HOME": home,
+	maps.Copy(env, map[string]string{
+		"HOME": home, "ZDOTDIR": home, "XDG_CONFIG_HOME": home, "XDG_DATA_HOME": home, "XDG_CACHE_HOME": home,
 		"POWERSHELL_UPDATECHECK": "Off", "POWERSHELL_TELEMETRY_OPTOUT": "1",
-	}}, nil)
+	})
+	return start(t, capture.Options{Shell: testkit.Program(t, shell), Cols: standInCols, Rows: 20, Env: env}, nil)
 }
 
 // brokenAtRows is a line as a console that wraps hard gives it.
@@ -66,7 +69,7 @@ func TestShellsBehindEachConPTY(t *testing.T) {
 		for _, shell := range []string{"bash", "pwsh"} {
 			t.Run(generation+"-"+shell, func(t *testing.T) {
 				t.Parallel()
-				c := startBehind(t, generation, shell)
+				c := startAtHome(t, shell, standInProfiles, map[string]string{holder.StandInVariable: generation})
 				seededCommands(c, generation == "10")
 				typedSymbols(c, generation == "10")
 				repaintsAreNoOutput(c)
