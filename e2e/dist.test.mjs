@@ -16,6 +16,7 @@ const arch = { x64: "amd64", arm64: "arm64" }[process.arch];
 const targets = process.env.CI
   ? ["linux", "darwin", "windows"].flatMap((os) => [`${os}/amd64`, `${os}/arm64`])
   : [`linux/${arch}`, "windows/amd64"];
+const conpty = ["OpenConsole.exe", "conpty.dll"];
 const slow = { timeout: 30 * 60_000 };
 const scratch = mkdtempSync(join(tmpdir(), "porthole-dist-test-"));
 const [checkout, dist] = [join(scratch, "checkout"), join(scratch, "dist")];
@@ -65,7 +66,13 @@ test("every file is there, for the right processor, and has a checksum", async (
     await succeeds(run("tar", ["-xzf", join(dist, npm), "-C", scratch]));
     const built = join(scratch, "package/bin", os === "windows" ? "porthole.exe" : "porthole");
     assert.match(await succeeds(run("go", ["version", "-m", built])), new RegExp(`CGO_ENABLED=0[^]*GOARCH=${cpu}[^]*GOOS=${os}`));
+    for (const name of os === "windows" ? conpty : []) {
+      const program = readFileSync(join(scratch, "package/bin", name));
+      assert.equal(program.readUInt16LE(program.readUInt32LE(0x3c) + 4), { amd64: 0x8664, arm64: 0xaa64 }[cpu], name);
+    }
   }
+  const server = JSON.parse(readFileSync(join(dist, "server.json"), "utf8"));
+  assert.deepEqual([server.version, server.packages[0].version], [version, version]);
   assert.deepEqual(readdirSync(dist).sort(), [...expected, "checksums.txt"].sort());
   const checked = await succeeds(run("sha256sum", ["--strict", "-c", "checksums.txt"], { cwd: dist }));
   assert.equal(checked, expected.sort().map((name) => `${name}: OK\n`).join(""));
@@ -171,23 +178,26 @@ test("the MCPB bundle, unpacked without execute bits", async (t) => {
   for (const name of readdirSync(join(folder, "server"))) chmodSync(join(folder, "server", name), 0o644);
   const manifest = JSON.parse(readFileSync(join(folder, "manifest.json"), "utf8"));
   assert.ok(existsSync(manifest.server.mcp_config.platform_overrides.win32.command.replace("${__dirname}", folder)));
+  for (const name of [...conpty, "CONPTY_LICENSE"]) assert.ok(existsSync(join(folder, "server", name)), name);
   await works(box, await getMcpConfigForManifest({ manifest, extensionPath: folder, systemDirs: {}, userConfig: {}, pathSeparator: "/" }));
 });
 
 const scripts = {
   "install.sh": {
     archive: `porthole_${version}_linux_${arch}.tar.gz`,
+    files: ["porthole"],
     command: (from, to) => ["sh", [join(dist, "install.sh"), "--from", from, "--to", to]],
     check: (box, to) => works(box, { command: join(to, "porthole") }),
   },
   "install.ps1": {
     archive: `porthole_${version}_windows_amd64.zip`,
+    files: [...conpty, "porthole.exe"],
     command: (from, to) => ["pwsh", ["-NoProfile", "-File", join(dist, "install.ps1"), "-From", from, "-To", to]],
     check: async (box, to) => assert.match(await succeeds(run("go", ["version", "-m", join(to, "porthole.exe")])), /GOOS=windows/),
   },
 };
 
-for (const [name, { archive, command, check }] of Object.entries(scripts)) {
+for (const [name, { archive, files, command, check }] of Object.entries(scripts)) {
   test(`${name} installs, upgrades, and refuses a damaged download`, needs(command("", "")[0]), async (t) => {
     const box = sandbox(t);
     const to = join(box.top, "it's my [bin]");
@@ -202,7 +212,7 @@ for (const [name, { archive, command, check }] of Object.entries(scripts)) {
 
     await succeeds(install(dist));
     await succeeds(install(await serveRelease(t, dist)));
-    assert.equal(readdirSync(to).length, 1);
+    assert.deepEqual(readdirSync(to).sort(), files);
     await check(box, to);
   });
 }

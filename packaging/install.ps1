@@ -53,14 +53,18 @@ param(
     $zip = [IO.Compression.ZipArchive]::new([IO.MemoryStream]::new($archive))
     $binary = Join-Path $To 'porthole.exe'
     $null = [IO.Directory]::CreateDirectory($To)
-    [IO.Compression.ZipFileExtensions]::ExtractToFile($zip.GetEntry('porthole.exe'), "$binary.new", $true)
-    # A running program can be renamed but not replaced. Old ones go once nothing runs them.
-    if ([IO.File]::Exists($binary)) {
-        [IO.File]::Move($binary, "$binary.$([Guid]::NewGuid().ToString('N')).old")
-    }
-    [IO.File]::Move("$binary.new", $binary)
-    foreach ($old in [IO.Directory]::GetFiles($To, 'porthole.exe.*.old')) {
-        Remove-Item -LiteralPath $old -ErrorAction SilentlyContinue
+    # The first two are the console that terminals run on. Older releases lack them.
+    foreach ($entry in $zip.Entries | Where-Object FullName -In 'conpty.dll', 'OpenConsole.exe', 'porthole.exe') {
+        $path = Join-Path $To $entry.FullName
+        [IO.Compression.ZipFileExtensions]::ExtractToFile($entry, "$path.new", $true)
+        # A running program can be renamed but not replaced. Old ones go once nothing runs them.
+        if ([IO.File]::Exists($path)) {
+            [IO.File]::Move($path, "$path.$([Guid]::NewGuid().ToString('N')).old")
+        }
+        [IO.File]::Move("$path.new", $path)
+        foreach ($old in [IO.Directory]::GetFiles($To, "$($entry.FullName).*.old")) {
+            Remove-Item -LiteralPath $old -ErrorAction SilentlyContinue
+        }
     }
 
     "Installed $binary"

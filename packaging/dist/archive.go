@@ -32,7 +32,7 @@ func (r *release) binary(t target, name string) file {
 }
 
 func (r *release) contents(t target) []file {
-	return slices.Concat([]file{r.binary(t, t.executable())}, r.licences, r.manuals)
+	return slices.Concat(r.program(t, ""), r.licences, r.manuals)
 }
 
 func (r *release) packArchives() error {

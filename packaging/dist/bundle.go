@@ -23,7 +23,7 @@ func (r *release) packBundle() error {
 		case t.os != "windows":
 			files = append(files, r.binary(t, fmt.Sprintf("server/porthole-%s-%s", t.os, t.arch)))
 		case t.arch == "amd64":
-			files = append(files, r.binary(t, "server/porthole.exe"))
+			files = append(files, r.program(t, "server/")...)
 		default:
 			continue
 		}

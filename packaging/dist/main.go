@@ -44,6 +44,7 @@ type release struct {
 	root      string // the checkout
 	stage     string // a scratch folder
 	binaries  map[target][]byte
+	conpty    map[target][]file
 	licences  []file
 	manuals   []file // the man page and completions
 	artifacts map[string][]byte
@@ -73,7 +74,7 @@ func build(wanted, targets, out string) error {
 	}
 	defer os.RemoveAll(r.stage)
 	steps := []func() error{
-		r.collectLicences, r.compile, r.writeManuals,
+		r.collectLicences, r.fetchConPTY, r.compile, r.writeManuals,
 		r.packArchives, r.packLinux, r.packNPM, r.describeServer, r.packBundle, r.addScripts,
 	}
 	for _, step := range steps {

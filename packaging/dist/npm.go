@@ -39,7 +39,7 @@ func (r *release) packNPM() error {
 			"license":     launcher["license"], "repository": launcher["repository"],
 			"preferUnplugged": true, // or Yarn keeps the binary inside a zip file
 		}
-		if err := r.npmPackage(manifest, r.binary(t, "bin/"+t.executable())); err != nil {
+		if err := r.npmPackage(manifest, r.program(t, "bin/")...); err != nil {
 			return err
 		}
 	}
