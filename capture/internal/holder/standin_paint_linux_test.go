@@ -57,7 +57,7 @@ func (p *painter) draw(output []byte) (n int, mark []byte) {
 		output = output[:max(end, 1)]
 	}
 	before, _ := p.buffer.Cursor()
-	if before >= rows-2 {
+	if before == rows-1 {
 		p.paint()
 	}
 	n, mark = p.buffer.Feed(output[:min(len(output), cols/2)])
