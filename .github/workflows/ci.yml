@@ -77,4 +77,25 @@ jobs:
       - if: ${{ !cancelled() && steps.build.outcome == 'success' }}
         run: node --test e2e/native.test.mjs
       - if: ${{ !cancelled() && steps.build.outcome == 'success' }}
-        run: bin/porthole doctor
+        name: The full check, on the system's own ConPTY
+        run: bin/porthole doctor --full
+      - if: ${{ !cancelled() && steps.build.outcome == 'success' && runner.os == 'Windows' }}
+        name: The full check, on the bundled ConPTY
+        run: |
+          go run ./packaging/dist -targets windows/amd64
+          pwsh -NoProfile -File dist/install.ps1 -From dist -To installed
+          installed/porthole doctor --full | tee report.txt
+          grep -q 'starts on the bundled ConPTY' report.txt
+      - if: ${{ !cancelled() && runner.os == 'Windows' }}
+        name: The scripts suit Windows PowerShell 5.1
+        shell: powershell
+        run: |
+          $settings = @{ IncludeRules = 'PSUseCompatibleSyntax'; Rules = @{ PSUseCompatibleSyntax = @{ Enable = $true; TargetVersions = '5.1' } } }
+          'capture/internal/shell/scripts', 'packaging' | ForEach-Object { Invoke-ScriptAnalyzer -Path $_ -Settings $settings } | Tee-Object -Variable found
+          if ($found) { exit 1 }
+      - if: ${{ !cancelled() && steps.build.outcome == 'success' && runner.os == 'macOS' }}
+        name: Terminal.app gains at most one profile
+        run: |
+          bin/porthole doctor
+          profiles=$(defaults read com.apple.Terminal 'Window Settings')
+          test "$(grep -c 'name = "\?Porthole' <<<"$profiles")" -le 1

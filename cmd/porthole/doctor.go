@@ -13,7 +13,8 @@ import (
 func init() { addCommand(doctorCommand) }
 
 func doctorCommand() *cobra.Command {
-	return &cobra.Command{
+	var full bool
+	command := &cobra.Command{
 		Use:   "doctor",
 		Short: "Check that Porthole works on this machine",
 		Long: "Doctor checks the variables, the state folder and each MCP client's entry, and tries a terminal:\n" +
@@ -22,10 +23,16 @@ func doctorCommand() *cobra.Command {
 		RunE: func(command *cobra.Command, _ []string) error {
 			ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt)
 			defer stop()
-			if failures := tools.Doctor(ctx, command.OutOrStdout()); failures > 0 {
+			check := tools.Doctor
+			if full {
+				check = tools.FullDoctor
+			}
+			if failures := check(ctx, command.OutOrStdout()); failures > 0 {
 				return fmt.Errorf("%d of the checks failed", failures)
 			}
 			return nil
 		},
 	}
+	command.Flags().BoolVar(&full, "full", false, "also try every shell, and print a report for a bug, with no user name or token")
+	return command
 }

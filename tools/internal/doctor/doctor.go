@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -16,6 +17,7 @@ import (
 	"github.com/porthole-mcp/porthole/capture"
 	"github.com/porthole-mcp/porthole/installers"
 	"github.com/porthole-mcp/porthole/internal/settings"
+	"github.com/porthole-mcp/porthole/internal/version"
 )
 
 // answerTime is how long a running terminal may take to say how it is.
@@ -24,10 +26,12 @@ const answerTime = 5 * time.Second
 // A report prints each finding as it is made.
 type report struct {
 	out      io.Writer
+	hidden   identity
 	failures int
 }
 
 func (r *report) print(verdict, check, finding, advice string) {
+	finding, advice = r.hidden.hide(strings.ReplaceAll(finding, "\n", "; ")), r.hidden.hide(advice)
 	fmt.Fprintf(r.out, "%-5s %-10s %s\n", verdict, check, finding)
 	if advice != "" {
 		fmt.Fprintf(r.out, "%-16s %s\n", "", advice)
@@ -43,13 +47,20 @@ func (r *report) fail(check, finding, advice string) {
 	r.print("FAIL", check, finding, advice)
 }
 
-// Run makes every check and returns how many failed.
-func Run(ctx context.Context, out io.Writer) (failures int) {
+// Run makes the checks and returns how many failed. A full run also tries each shell, and is written for others to read.
+func Run(ctx context.Context, out io.Writer, full bool) (failures int) {
 	r := &report{out: out}
+	if full {
+		r.hidden = ownIdentity()
+		r.ok("system", fmt.Sprintf("Porthole %s on %s/%s, %s", version.String(), runtime.GOOS, runtime.GOARCH, systemVersion()))
+	}
 	s := r.checkVariables()
 	if registry := r.checkAccess(s); registry != nil {
 		r.checkRunning(ctx, registry)
 		r.checkNewTerminal(ctx, registry, s)
+		if full {
+			r.checkShells(ctx, registry)
+		}
 	}
 	r.checkClients(ctx)
 	return r.failures

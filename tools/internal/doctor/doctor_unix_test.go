@@ -12,6 +12,7 @@ import (
 
 	"github.com/porthole-mcp/porthole/capture"
 	"github.com/porthole-mcp/porthole/internal/settings"
+	"github.com/porthole-mcp/porthole/internal/testkit"
 	"github.com/porthole-mcp/porthole/window"
 )
 
@@ -37,14 +38,41 @@ func machine(t *testing.T) (home string) {
 
 func expect(t *testing.T, failures int, lines ...string) {
 	t.Helper()
+	expectOf(t, false, failures, lines...)
+}
+
+func expectOf(t *testing.T, full bool, failures int, lines ...string) string {
+	t.Helper()
 	var out strings.Builder
-	if got := Run(t.Context(), &out); got != failures {
+	if got := Run(t.Context(), &out, full); got != failures {
 		t.Errorf("%d failures, want %d:\n%s", got, failures, &out)
 	}
 	for _, line := range lines {
 		if !regexp.MustCompile("(?m)^" + line).MatchString(out.String()) {
 			t.Errorf("no line like %q in:\n%s", line, &out)
 		}
+	}
+	return out.String()
+}
+
+func TestTheFullCheck(t *testing.T) {
+	tools := filepath.Dir(testkit.Program(t, "pwsh"))
+	home := machine(t)
+	t.Setenv("PATH", "/usr/bin:/bin:"+tools)
+	for name, text := range map[string]string{
+		".zshrc": "preexec() { stty cols 50 }", ".cache/fish/generated_completions/none": "",
+		".config/powershell/profile.ps1": "Remove-Module PSReadLine",
+	} {
+		_ = os.MkdirAll(filepath.Dir(filepath.Join(home, name)), 0o700)
+		if err := os.WriteFile(filepath.Join(home, name), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	const all = ": output, exit codes, typed symbols, resize, a port and Ctrl-C, closing$"
+	report := expectOf(t, true, 1, "ok +system +Porthole ", "ok +access +~/state ", "ok +bash .*"+all, "ok +fish .*"+all, "ok +pwsh .*"+all,
+		"note +pwsh .*PSReadLine is not loaded", `FAIL +zsh +resize: got "50x23"`)
+	if me := ownIdentity(); strings.Contains(report, home) || strings.Contains(report, "/"+me.user+"/") {
+		t.Errorf("it names the user:\n%s", report)
 	}
 }
 

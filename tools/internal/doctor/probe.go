@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -31,8 +32,11 @@ type probe struct{ ID, Warning, Error string }
 // creatorArgs start this program as the probe's creator.
 var creatorArgs = []string{"doctor", "--create-probe"}
 
-// RunCreatorIfAsked never returns in the process that Run starts to create its probe.
+// RunCreatorIfAsked never returns in a process that Run starts: to create its probe, or as a command in a shell.
 func RunCreatorIfAsked() {
+	if args := os.Args[1:]; len(args) == 3 && args[0] == "doctor" && args[1] == actFlag {
+		os.Exit(runAct(args[2]))
+	}
 	if !slices.Equal(os.Args[1:], creatorArgs) {
 		return
 	}
@@ -105,7 +109,8 @@ func (r *report) checkNewTerminal(ctx context.Context, registry *capture.Registr
 		return
 	}
 	defer discard(context.WithoutCancel(ctx), t)
-	r.ok("pty", "a terminal starts")
+	record, _ := t.Record()
+	r.ok("pty", strings.TrimSuffix("a terminal starts on "+record.Console, " on "))
 	if r.checkShell(ctx, t) {
 		r.checkSurvival(p, s)
 		r.checkWindow(ctx, t, s)
@@ -149,8 +154,18 @@ func (r *report) checkShell(ctx context.Context, t *capture.Terminal) bool {
 		r.note("shell", status.Shell+" runs commands, but does not report their end or exit code", "For that, name bash, zsh, fish or PowerShell in PORTHOLE_SHELL.")
 	default:
 		r.ok("shell", status.Shell+" runs commands")
+		r.noteFallback("shell", status)
+	}
+	if held && runtime.GOOS == "windows" && status.Dialect == "powershell" {
+		r.checkPolicy(ctx, trial{t, status.Dialect}, status.Shell)
 	}
 	return held
+}
+
+func (r *report) noteFallback(check string, status capture.Status) {
+	if status.Fallback != "" {
+		r.note(check, "commands are typed in another way than usual: "+status.Fallback, "")
+	}
 }
 
 // shows reports whether the word is on the screen other than as the command's echo.

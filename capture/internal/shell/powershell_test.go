@@ -1,0 +1,62 @@
+//go:build unix
+
+package shell
+
+import (
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/porthole-mcp/porthole/internal/testkit"
+)
+
+// listUses prints each kind of syntax, command, parameter and static .NET member in the script on its input.
+const listUses = `$errors = $null; $tokens = $null
+$tree = [Management.Automation.Language.Parser]::ParseInput([Console]::In.ReadToEnd(), [ref]$tokens, [ref]$errors)
+$errors.Message
+$tokens | Where-Object { $_.Kind -in 'QuestionQuestion', 'QuestionQuestionEquals', 'QuestionDot', 'QuestionLBracket' } | ForEach-Object Text
+$tree.FindAll({ $true }, $true) | ForEach-Object {
+    $kind = $_.GetType().Name
+    if ($kind -in 'TernaryExpressionAst', 'PipelineChainAst') { $kind }
+    if ($kind -eq 'CommandAst' -and $_.GetCommandName() -notlike '__Porthole*') { $_.GetCommandName() }
+    if ($kind -eq 'CommandParameterAst') { '-' + $_.ParameterName }
+    if ($kind -like '*MemberExpressionAst' -and $_.Static) { $_.Expression.TypeName.Name.Split('.')[-1] + '::' + $_.Member.Value }
+    if ($kind -eq 'VariableExpressionAst' -and $_.VariablePath.UserPath -match '^(Is(Windows|Linux|MacOS|CoreCLR)|PSStyle)$') { $_.Extent.Text }
+}`
+
+// inFivePointOne is what the script may use: all of it is in Windows PowerShell 5.1 with PSReadLine 2.0, but
+// for MemoryOnly, which it looks for first. Look a name up there before adding it.
+const inFivePointOne = `ForEach-Object Get-Content Get-History Get-Module Get-PSReadLineOption Get-Variable Read-Host Remove-Item Set-Item
+Set-PSReadLineKeyHandler Start-Sleep Test-Path Where-Object Write-Error Write-Host
+-Chord -Count -Encoding -ErrorAction -LiteralPath -Milliseconds -NoNewline -Raw -Scope -ScriptBlock -ValueOnly
+Console::CursorLeft Console::CursorTop Console::InputEncoding Console::OutputEncoding Console::ReadLine Console::SetCursorPosition Console::Write
+Math::Max Parser::ParseInput UTF8Encoding::new AddToHistoryOption::MemoryOnly
+PSConsoleReadLine::AcceptLine PSConsoleReadLine::AddToHistory PSConsoleReadLine::GetBufferState`
+
+func beyondFivePointOne(t *testing.T, script string) (uses []string) {
+	command := exec.Command(testkit.Program(t, "pwsh"), "-NoProfile", "-Command", listUses)
+	command.Stdin = strings.NewReader(script)
+	output, err := command.Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for use := range strings.FieldsSeq(string(output)) {
+		if !slices.Contains(strings.Fields(inFivePointOne), use) {
+			uses = append(uses, use)
+		}
+	}
+	return uses
+}
+
+func TestTheScriptSuitsWindowsPowerShell(t *testing.T) {
+	script, _ := scripts.ReadFile("scripts/powershell.ps1")
+	if len(script) > 16<<10 || strings.ContainsFunc(string(script), func(r rune) bool { return r == '"' || r == '`' || r > '~' }) {
+		t.Error("it must fit a command line, in ASCII, with no double quote or escape")
+	}
+	const newer = "\n$a ?? 1; $a ? 1 : 2; Get-Content -AsByteStream && $IsWindows"
+	want := []string{"$IsWindows", "-AsByteStream", "??", "PipelineChainAst", "TernaryExpressionAst"}
+	if got := slices.Sorted(slices.Values(beyondFivePointOne(t, string(script)+newer))); !slices.Equal(got, want) {
+		t.Errorf("with a line that needs PowerShell 7 added, it uses %q; that line explains %q", got, want)
+	}
+}
