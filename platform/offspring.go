@@ -38,18 +38,27 @@ func offspring(all []proctable.Origin, shells []int, period Period) (pids []int)
 
 // CommandPorts lists the TCP ports on which the processes of one command listen.
 func (p *PTY) CommandPorts(period Period) []int {
-	ports := proctable.ListeningPorts(p.offspring(period))
+	all, shells := p.family(period)
+	ports := proctable.ListeningPorts(offspring(all, shells, period))
 	slices.Sort(ports)
 	return slices.Compact(ports)
 }
 
 // SignalCommand sends a signal to the processes of one command, or none if it is empty, and counts them.
 func (p *PTY) SignalCommand(period Period, signal string) int {
-	pids := p.offspring(period)
-	if signal != "" {
-		for _, pid := range pids {
-			signalProcess(pid, signal)
+	all, shells := p.family(period)
+	pids := offspring(all, shells, period)
+	if signal == "" {
+		return len(pids)
+	}
+	for _, shell := range shells {
+		runsIt := func(proc proctable.Origin) bool { return proc.Parent == shell && slices.Contains(pids, proc.PID) }
+		if period.To.IsZero() && slices.ContainsFunc(all, runsIt) {
+			abandonLine(shell)
 		}
+	}
+	for _, pid := range pids {
+		signalProcess(pid, signal)
 	}
 	return len(pids)
 }

@@ -10,9 +10,8 @@ import (
 	"github.com/porthole-mcp/porthole/platform/internal/proctable"
 )
 
-// offspring counts as shells the terminal's own, and the older processes that lead to the one in front.
-func (p *PTY) offspring(period Period) []int {
-	var all []proctable.Origin
+// family returns the terminal's processes. It counts as shells the terminal's own, and the older processes that lead to the one in front.
+func (p *PTY) family(period Period) (all []proctable.Origin, shells []int) {
 	for _, proc := range p.survivors() {
 		if origin, ok := proctable.OriginOf(proc.PID); ok {
 			all = append(all, origin)
@@ -23,19 +22,23 @@ func (p *PTY) offspring(period Period) []int {
 		front, err = unix.IoctlGetInt(fd, unix.TIOCGPGRP)
 		return err
 	})
-	shells := []int{p.pid}
+	shells = []int{p.pid}
 	for range all {
 		i := slices.IndexFunc(all, func(proc proctable.Origin) bool { return proc.PID == front })
 		if i < 0 {
 			break
 		}
-		if all[i].Latest.Before(period.From) {
+		if all[i].Latest.Before(period.From) && front != p.pid {
 			shells = append(shells, front)
 		}
 		front = all[i].Parent
 	}
-	return offspring(all, shells, period)
+	return all, shells
 }
+
+// abandonLine keeps a shell from going on with its loop or list once the process that it waits for is killed.
+// Ctrl-C does not, as it reaches only that process.
+func abandonLine(shell int) { _ = unix.Kill(shell, unix.SIGINT) }
 
 func signalProcess(pid int, signal string) {
 	_ = unix.Kill(pid, unix.SignalNum(signal))

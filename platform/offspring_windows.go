@@ -9,11 +9,10 @@ import (
 	"github.com/porthole-mcp/porthole/platform/internal/proctable"
 )
 
-// offspring counts as shells the terminal's own and its older namesakes, as Git's bash.exe only launches one.
-func (p *PTY) offspring(period Period) []int {
+// family returns the terminal's processes. It counts as shells the terminal's own and its older namesakes, as Git's bash.exe only launches one.
+func (p *PTY) family(period Period) (all []proctable.Origin, shells []int) {
 	shell, _ := proctable.Describe(p.pid)
-	shells := []int{p.pid}
-	var all []proctable.Origin
+	shells = []int{p.pid}
 	for _, pid := range p.job.pids() {
 		proc, ok := proctable.Describe(pid)
 		name := filepath.Base(proc.Path)
@@ -24,8 +23,11 @@ func (p *PTY) offspring(period Period) []int {
 			shells = append(shells, pid)
 		}
 	}
-	return offspring(all, shells, period)
+	return all, shells
 }
+
+// abandonLine has nothing to do, as here Ctrl-C reaches the shell too.
+func abandonLine(int) {}
 
 // signalProcess ends it by force, as Windows has nothing between that and Ctrl-C.
 func signalProcess(pid int, _ string) {

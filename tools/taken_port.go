@@ -18,7 +18,7 @@ var (
 	portComplaint = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?i)EADDRINUSE|already in use|port \d+ is in use|already allocated|only one usage of each socket`)
 	})
-	portNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)(?::|port[ =]|, |^| )(\d{2,5})\b`) })
+	portNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)(?::|port[ =]|, |^| )(\d{2,5})\b(\.\d)?`) })
 )
 
 // contestedPorts returns the ports that may be meant if the output says that one is taken: the numbers on that
@@ -35,7 +35,7 @@ func contestedPorts(output, command string) (ports []int) {
 		}
 		for _, text := range []string{line, command} {
 			for _, match := range portNumber().FindAllStringSubmatch(text, -1) {
-				if port, _ := strconv.Atoi(match[1]); port >= lowest && port <= 65535 && len(ports) < most {
+				if port, _ := strconv.Atoi(match[1]); match[2] == "" && port >= lowest && port <= 65535 && len(ports) < most {
 					ports = append(ports, port)
 				}
 			}

@@ -16,7 +16,7 @@ var ErrStuck = errors.New("the command did not stop")
 const ctrlC = "ctrl+c"
 
 // steps are tried in order, each with the time that it gets. A second Ctrl-C is what many programs take for
-// "now", and answers cmd.exe's question about a batch job. The last two break a shell's loop that starts a server anew.
+// "now", and answers cmd.exe's question about a batch job. The last two are for what has been started meanwhile.
 var steps = []struct {
 	what     string
 	patience time.Duration
