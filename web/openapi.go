@@ -95,6 +95,10 @@ func (rt route) responses(shapes schemas) node {
 	}
 	failure := reflect.TypeFor[restError]()
 	add(rt.status, http.StatusText(rt.status), rt.reply)
+	if rt.isTool {
+		properties, _ := shapes[shapeName(rt.reply)]["properties"].(node)
+		properties["note"], properties["notices"] = shapes.of(reflect.TypeFor[string]()), shapes.of(reflect.TypeFor[[]string]())
+	}
 	add(http.StatusBadRequest, rt.failure+"; the body says why", failure)
 	add(http.StatusForbidden, "A foreign Origin or Host", failure)
 	if rt.open {

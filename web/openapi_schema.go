@@ -26,10 +26,14 @@ func (s schemas) of(t reflect.Type) node {
 	case t.Name() == "":
 		return s.ofStruct(t)
 	}
-	name := strings.ToUpper(t.Name()[:1]) + t.Name()[1:]
-	s[name] = s.ofStruct(t)
+	name := shapeName(t)
+	if s[name] == nil {
+		s[name] = s.ofStruct(t)
+	}
 	return node{"$ref": "#/components/schemas/" + name}
 }
+
+func shapeName(t reflect.Type) string { return strings.ToUpper(t.Name()[:1]) + t.Name()[1:] }
 
 func (s schemas) ofStruct(t reflect.Type) node {
 	properties := node{}
@@ -40,7 +44,7 @@ func (s schemas) ofStruct(t reflect.Type) node {
 			continue
 		}
 		properties[name] = s.of(field.Type)
-		if options != "" {
+		if inOptionalPart := len(field.Index) > 1 && t.Field(field.Index[0]).Type.Kind() == reflect.Pointer; options != "" || inOptionalPart {
 			continue
 		}
 		required = append(required, name)

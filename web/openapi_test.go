@@ -63,11 +63,12 @@ func TestOpenAPIDescribesRealReplies(t *testing.T) {
 	}
 	api.run(api.create(`{"name":"work"}`), "echo one")
 	api.create(`{"name":"doomed"}`)
-	const body = `{"command":"echo two", "input":" ", "keys":["ctrl+u"], "cols":90, "rows":20, "timeout_ms":100}`
+	const body = `{"command":"echo two", "input":" ", "keys":["ctrl+u"], "cols":90, "rows":20, "timeout_ms":100, "text":"", "session_ids":["work"], "name":"work"}`
 	for _, operation := range documented(document) {
 		method, path, _ := strings.Cut(operation, " ")
 		for _, name := range []string{cmp.Or(map[string]string{"DELETE": "doomed"}[method], "work"), "nope"} {
 			reply := api.do(strings.Replace(operation, "{id}", name, 1)+"?pattern=one&context=1&mode=tail", body)
+			api.ok("POST /terminals/work/resume", "")
 			if fails := name == "nope" && strings.Contains(path, "{id}"); fails != (reply.status >= 400) {
 				t.Errorf("%s on %s: %d %s", operation, name, reply.status, reply.text)
 			}
@@ -88,6 +89,7 @@ func TestOpenAPIDescribesArguments(t *testing.T) {
 	api.expect(api.do("GET /openapi.json", ""), 200, `{"openapi":"3.1.0", "paths":{
 		"/health":{"get":{"security":[], "responses":{"401":"!"}}},
 		"/terminals/{id}":{"delete":{"parameters":[{"name":"id", "in":"path", "required":true}, {"name":"signal", "in":"query", "required":false}]}},
-		"/terminals/{id}/run":{"post":{"requestBody":{"required":true, "content":{"application/json":{"schema":{
-			"required":["command"], "properties":{"session_id":"!", "timeout_ms":{"type":"integer"}}}}}}}}}}`)
+		"/terminals/{id}/run":{"post":{"requestBody":{"content":{"application/json":{"schema":{
+			"properties":{"session_id":"!", "timeout_ms":{"type":"integer"}}}}}}}},
+		"/terminals/{id}/send":{"post":{"requestBody":{"required":true, "content":{"application/json":{"schema":{"required":["text"]}}}}}}}}`)
 }

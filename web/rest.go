@@ -13,6 +13,7 @@ import (
 
 	"github.com/gorilla/mux"
 
+	"github.com/porthole-mcp/porthole/internal/amend"
 	"github.com/porthole-mcp/porthole/internal/args"
 	"github.com/porthole-mcp/porthole/internal/version"
 	"github.com/porthole-mcp/porthole/tools"
@@ -37,6 +38,7 @@ type route struct {
 	failure      string // the error key of a failure
 	apiFailure   string // the same under /api, if it differs
 	open         bool   // the guard asks for no token
+	isTool       bool   // its reply gets a tool's notices, and its note on an ignored argument
 	// require refuses, in words that old scripts know, a request that lacks what the route needs.
 	require func(given values) error
 
@@ -63,6 +65,12 @@ func toolOperation[Request, Reply any](rt route, method func(*tools.Service, con
 	return operation(rt, func(ctx context.Context, s *tools.Service, request Request) (Reply, error) {
 		return method(s, ctx, request)
 	})
+}
+
+// tool is toolOperation for a method that is a tool's.
+func tool[Request, Reply any](rt route, method func(*tools.Service, context.Context, Request) (Reply, error)) route {
+	rt.isTool = true
+	return toolOperation(rt, method)
 }
 
 // idFields are the names that requests have for the terminal, which REST takes from the path.
@@ -126,14 +134,23 @@ func (rt route) answer(w http.ResponseWriter, r *http.Request, service *tools.Se
 		return nil, err
 	}
 	for _, field := range idFields {
-		given[field] = ref
+		if rt.namesTerminal() {
+			given[field] = ref
+		}
 	}
 	if rt.require != nil {
 		if err := rt.require(given); err != nil {
 			return nil, err
 		}
 	}
-	return rt.call(r.Context(), service, given)
+	reply, err := rt.call(r.Context(), service, given)
+	if err != nil || !rt.isTool {
+		return reply, err
+	}
+	for _, field := range idFields {
+		delete(given, field)
+	}
+	return amend.Reply(reply, args.Ignored(given, rt.request), service.Notices(r.Context())), nil
 }
 
 func (rt route) describe(err error) *restError {

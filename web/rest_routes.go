@@ -8,7 +8,7 @@ import (
 )
 
 func routes() []route {
-	return slices.Concat(lifeRoutes(new(healthCache)), terminalRoutes(), toolRoutes())
+	return slices.Concat(lifeRoutes(new(healthCache)), terminalRoutes(), toolRoutes(), sessionRoutes())
 }
 
 // lifeRoutes make, count and end terminals. These and terminalRoutes are persistent-terminal-mcp's,
@@ -66,27 +66,27 @@ func terminalRoutes() []route {
 // toolRoutes take the arguments and give the results of the MCP tools of the same names.
 func toolRoutes() []route {
 	return []route{
-		toolOperation(route{
+		tool(route{
 			method: http.MethodPost, path: "/terminals/{id}/run", name: "runCommand",
 			summary: "Run a command and wait for its output and exit code", failure: "Failed to run command",
 		}, (*tools.Service).Run),
-		toolOperation(route{
+		tool(route{
 			method: http.MethodPost, path: "/terminals/{id}/wait", name: "waitForTerminal",
 			summary: "Wait for the command's end, a pattern, a port or quiet", failure: "Failed to wait for terminal",
 		}, (*tools.Service).Wait),
-		toolOperation(route{
+		tool(route{
 			method: http.MethodPost, path: "/terminals/{id}/keys", name: "sendKeys",
 			summary: "Press keys and get the screen", failure: "Failed to send keys",
 		}, (*tools.Service).SendKeys),
-		toolOperation(route{
+		tool(route{
 			method: http.MethodPost, path: "/terminals/{id}/show", name: "showTerminal",
 			summary: "Open a window on a terminal", failure: "Failed to show terminal",
 		}, (*tools.Service).Show),
-		toolOperation(route{
+		tool(route{
 			method: http.MethodGet, path: "/terminals/{id}/screen", name: "getScreen",
 			summary: "Get the screen as a person sees it", failure: "Failed to read screen",
 		}, (*tools.Service).Screen),
-		toolOperation(route{
+		tool(route{
 			method: http.MethodGet, path: "/terminals/{id}/search", name: "searchOutput",
 			summary: "Find lines in the whole history", failure: "Failed to search terminal",
 		}, (*tools.Service).Search),
