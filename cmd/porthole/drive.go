@@ -56,15 +56,21 @@ const textHelp = `Put -- before text that has words starting with a dash. A lone
 
 func sendCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "send NAME TEXT...", Short: "Type a line into a terminal", Long: "Type a line into a terminal.\n" + textHelp, Args: takes(2, -1)}
-	return toolCommand(cmd, func(cmd *cobra.Command, service *tools.Service, args []string) (tools.Sent, error) {
+	waitMS := cmd.Flags().Int("wait-ms", 0, "then wait this long at most, and print and exit as wait does")
+	return toolCommand(cmd, func(cmd *cobra.Command, service *tools.Service, args []string) (tools.Answered, error) {
 		text, err := textOf(args[1:])
 		if err != nil {
-			return tools.Sent{}, err
+			return tools.Answered{}, err
 		}
-		return service.SendInput(cmd.Context(), tools.SendInputRequest{SessionID: args[0], Text: text})
-	}, func(sent tools.Sent) error {
-		note(sent.Note)
-		return nil
+		sent, err := service.SendInput(cmd.Context(), tools.SendInputRequest{SessionID: args[0], Text: text, WaitMS: *waitMS})
+		return sent.Flat(), err
+	}, func(sent tools.Answered) error {
+		if sent.Outcome == nil {
+			note(sent.Note)
+			return nil
+		}
+		sent.Outcome.Note = sent.Note
+		return printOutcome(*sent.Outcome)
 	})
 }
 
@@ -84,6 +90,10 @@ func printOutcome(outcome tools.Outcome) error {
 	if outcome.State != tools.StateFinished || outcome.ExitCode == nil {
 		note(fmt.Sprintf("[%s] %s", outcome.State, outcome.Detail))
 	}
+	if outcome.InterruptedBy != "" {
+		note("[interrupted by " + oneLine(outcome.InterruptedBy) + "]")
+	}
+	note(outcome.Note)
 	switch {
 	case outcome.ExitCode != nil:
 		return exitCode(*outcome.ExitCode)
@@ -98,6 +108,8 @@ func runCommand() *cobra.Command {
 	const short = "Run a command in a terminal and print its output"
 	cmd := &cobra.Command{Use: "run NAME COMMAND...", Short: short, Long: short + ".\n" + exitHelp + "\n" + textHelp, Args: takes(2, -1)}
 	waitFlags(cmd.Flags(), &request.TimeoutMS, &request.WaitFor, &request.WaitForPort, &request.MaxChars)
+	cmd.Flags().StringVarP(&request.WorkingDir, "dir", "C", "", "create the terminal in this directory if it is new")
+	cmd.Flags().BoolVar(&request.Restart, "restart", false, "first stop what runs")
 	return toolCommand(cmd, func(cmd *cobra.Command, service *tools.Service, args []string) (outcome tools.Outcome, err error) {
 		if request.Command, err = textOf(args[1:]); err != nil {
 			return outcome, err
@@ -108,18 +120,25 @@ func runCommand() *cobra.Command {
 }
 
 func waitCommand() *cobra.Command {
-	var request tools.WaitRequest
+	var request tools.WaitAnyRequest
 	const short = "Wait for a command's end, a pattern, a port or quiet"
-	cmd := &cobra.Command{Use: "wait NAME", Short: short, Long: short + ".\n" + exitHelp, Args: takes(1, 1)}
+	cmd := &cobra.Command{Use: "wait NAME...", Short: short, Long: short + ", in the first of the terminals to have it.\n" + exitHelp, Args: takes(1, -1)}
 	waitFlags(cmd.Flags(), &request.TimeoutMS, &request.WaitFor, &request.WaitForPort, &request.MaxChars)
 	cmd.Flags().IntVar(&request.QuietMS, "quiet-ms", 0, "return after this long without output")
+	cmd.Flags().BoolVar(&request.Newest, "newest", false, "take the pattern's last match, once output has settled")
 	since := cmd.Flags().Int64("since", 0, "line to start from (default: the command's first)")
 	return toolCommand(cmd, func(cmd *cobra.Command, service *tools.Service, args []string) (tools.Outcome, error) {
 		if request.SessionID = args[0]; cmd.Flags().Changed("since") {
 			request.Since = since
 		}
-		return service.Wait(cmd.Context(), request)
-	}, printOutcome)
+		request.SessionIDs = args[1:]
+		return service.WaitAny(cmd.Context(), request)
+	}, func(outcome tools.Outcome) error {
+		if outcome.Name != "" {
+			note("[in " + outcome.Name + "]")
+		}
+		return printOutcome(outcome)
+	})
 }
 
 func keysCommand() *cobra.Command {

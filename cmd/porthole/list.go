@@ -36,14 +36,13 @@ func listCommand() *cobra.Command {
 				fmt.Println(`No terminals. "porthole new NAME" starts one.`)
 				return nil
 			}
-			rows := [][]string{{"NAME", "ID", "STATE", "COMMAND", "PORTS", "DIRECTORY", "AGE"}}
+			rows := [][]string{{"NAME", "ID", "STATE", "COMMAND", "PORTS", "WHO", "DIRECTORY", "AGE"}}
 			for _, info := range all {
-				state := info.State
-				if state == "exited" {
-					state += " " + optionalNumber(info.LastExitCode)
+				command := info.Running
+				if info.State == "lost" || info.State == "idle" && info.Failed {
+					command = info.LastCommand
 				}
-				ports := strings.Trim(fmt.Sprint(info.Ports), "[]")
-				rows = append(rows, []string{info.Name, info.SessionID, state, displaywidth.TruncateString(oneLine(info.Running), 40, "…"), ports, info.Cwd, age(info.Created)})
+				rows = append(rows, []string{info.Name, info.SessionID, stateOf(info), cell(command), portList(info.Ports), cell(whoWaits(info)), place(info), age(info.Created)})
 				note(info.Note)
 			}
 			printTable(rows)
@@ -54,8 +53,53 @@ func listCommand() *cobra.Command {
 	return cmd
 }
 
+func stateOf(info tools.Info) string {
+	switch {
+	case info.State == "exited":
+		return "exited " + optionalNumber(info.LastExitCode)
+	case info.HeldBy != "":
+		return "paused"
+	case info.State == "idle" && info.Failed:
+		return "failed " + optionalNumber(info.LastExitCode)
+	}
+	return info.State
+}
+
+// whoWaits says whose turn it is, or else who is at work.
+func whoWaits(info tools.Info) string {
+	who := info.By
+	if who == "person" {
+		who = "you"
+	}
+	switch {
+	case info.Ask != "":
+		return "needs you: " + info.Ask
+	case info.HeldBy != "":
+		return "agents wait for you"
+	case info.Secret:
+		return "needs you: a password"
+	case info.State == tools.StateNeedsInput && who != "":
+		return "waits for " + who
+	case info.State == "idle" && !info.Failed:
+		return ""
+	}
+	return who
+}
+
+func cell(text string) string { return displaywidth.TruncateString(oneLine(text), 40, "…") }
+
+func portList(ports []int) string { return strings.Trim(fmt.Sprint(ports), "[]") }
+
+func place(info tools.Info) string {
+	if info.Host != "" {
+		return info.Host + ":" + info.Cwd
+	}
+	return info.Cwd
+}
+
 func historyCommand() *cobra.Command {
-	var asJSON bool
+	var asJSON, failed bool
+	var by string
 	cmd := &cobra.Command{
 		Use: "history NAME", Short: "List a terminal's commands with their sender, exit code and duration", Args: takes(1, 1), ValidArgsFunction: completeName,
 		RunE: withService(func(cmd *cobra.Command, service *tools.Service, args []string) error {
@@ -63,6 +107,9 @@ func historyCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			commands = slices.DeleteFunc(commands, func(c tools.Command) bool {
+				return by != "" && !strings.EqualFold(c.By, by) || failed && (c.ExitCode == nil || *c.ExitCode == 0)
+			})
 			if asJSON {
 				return printJSON(commands)
 			}
@@ -71,6 +118,11 @@ func historyCommand() *cobra.Command {
 				exit := optionalNumber(c.ExitCode)
 				if c.Running {
 					exit = "running"
+				} else if c.InterruptedBy != "" {
+					exit = strings.TrimSpace(exit + " (stopped by " + c.InterruptedBy + ")")
+				}
+				if c.Host != "" {
+					c.Command = "[" + c.Host + "] " + c.Command
 				}
 				rows = append(rows, []string{c.Started.Local().Format(time.DateTime), c.By, exit, (time.Duration(c.DurationMS) * time.Millisecond).String(), c.Command})
 			}
@@ -79,6 +131,8 @@ func historyCommand() *cobra.Command {
 		}),
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	cmd.Flags().StringVar(&by, "by", "", `only those of this sender: "person", or a client's name`)
+	cmd.Flags().BoolVar(&failed, "failed", false, "only those with an exit code other than 0")
 	return cmd
 }
 

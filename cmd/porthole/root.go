@@ -82,7 +82,7 @@ func withService(run func(cmd *cobra.Command, service *tools.Service, args []str
 
 func completeName(cmd *cobra.Command, args []string, prefix string) ([]string, cobra.ShellCompDirective) {
 	service, err := personsService()
-	if err != nil || len(args) > 0 && cmd.Name() != "kill" {
+	if err != nil || len(args) > 0 && !slices.Contains([]string{"kill", "pause", "resume", "wait"}, cmd.Name()) {
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}
 	names, _ := service.Names()

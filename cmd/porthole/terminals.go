@@ -42,6 +42,9 @@ func newCommand() *cobra.Command {
 				return printJSON(session)
 			}
 			fmt.Println(session.Message)
+			if previous := session.Previous; previous != nil && previous.Command != "" {
+				note("It was running: " + oneLine(previous.Command))
+			}
 			note(session.Note)
 			return nil
 		}),
