@@ -42,6 +42,10 @@ func (t *Terminal) dispatchEscape(intermediate, final byte) {
 	switch intermediate {
 	case 0:
 		t.dispatchPlainEscape(final)
+	case '#':
+		if final == '8' {
+			t.alignmentPattern()
+		}
 	case '(', ')':
 		if final != '0' {
 			final = 'B'
@@ -117,10 +121,9 @@ func (t *Terminal) dispatchCSI(raw []byte) {
 			t.otherCSI(c)
 		}
 	case c.prefix == '?' && c.intermediate == 0 && (c.final == 'J' || c.final == 'K'):
-		// No cell is ever protected, so a selective erase is a plain one.
-		if t.editCSI(c, t.takeHomedFrom()) && t.displayOn {
-			t.display = appendCSI(t.display, c.arg(0, 0), c.final)
-		}
+		t.eraseSelectively(c)
+	case c.prefix == 0 && c.intermediate == '"' && c.final == 'q':
+		t.pen.protect(c.arg(0, 0) == 1)
 	case c.prefix == 0 && c.intermediate == ' ' && c.final == 'q' && c.arg(0, 0) <= 6:
 		t.cursorShape = c.arg(0, 0)
 		t.show(raw)

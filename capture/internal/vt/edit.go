@@ -111,6 +111,27 @@ func (t *Terminal) eraseInDisplay(how, homedFrom int) {
 	}
 }
 
+// switchColumns is DECCOLM. The width is the window's, so only the side effects are left.
+func (t *Terminal) switchColumns() {
+	t.clearScreen(t.y)
+	t.top, t.bottom = 0, t.rows-1
+	t.moveTo(0, 0)
+	t.showString("\x1b[r\x1b[H\x1b[2J")
+}
+
+// alignmentPattern is DECALN, which fills the screen with E.
+func (t *Terminal) alignmentPattern() {
+	if len(t.history) > maxKeptBuffer {
+		return // each three bytes of a flood would add a screenful
+	}
+	t.switchColumns()
+	t.pen, t.origin = style{}, false
+	for y := range t.rows {
+		fill(t.screen.row(y).overwrite(0, t.cols, t.cols), 'E')
+	}
+	t.showString("\x1b[m\x1b#8")
+}
+
 // clearScreen blanks the screen. The main screen's used rows, and all those above cursorRow, become history.
 func (t *Terminal) clearScreen(cursorRow int) {
 	if !t.onAlt() {

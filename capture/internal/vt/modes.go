@@ -147,6 +147,8 @@ func (t *Terminal) setMode(name modeName, on bool) {
 		return
 	}
 	switch name.number {
+	case 3:
+		t.switchColumns()
 	case 6:
 		t.origin = on
 		t.moveTo(0, 0)
@@ -194,17 +196,31 @@ func (t *Terminal) enterAlt() {
 		return
 	}
 	t.main.saved, t.main.hasSaved = t.cursor, true
-	t.alt = screen{rows: make([]row, t.rows)}
+	t.alt.rows = make([]row, t.rows)
 	t.screen, t.homedFrom = &t.alt, notHomed
 	t.blankRows(0, t.rows)
 	t.showString("\x1b[?1049h")
+	if t.alt.hasSaved { // from the last time, which a viewer may have missed
+		t.alt.saved.confine(t.cols, t.rows, true)
+		t.pendingWrap = false
+		t.showAll(&t.alt.saved)
+		t.showString("\x1b7")
+		t.showAll(&t.cursor)
+	}
+}
+
+// showAll gives viewers a cursor's place, pen and character sets.
+func (t *Terminal) showAll(c *cursor) {
+	if t.displayOn {
+		t.display = c.charsets.appendFromASCII(c.pen.appendSGR(append(appendMove(t.display, c.x, c.y), plainPen...)))
+	}
 }
 
 func (t *Terminal) leaveAlt() {
 	if !t.onAlt() {
 		return
 	}
-	t.alt = screen{}
+	t.alt.rows, t.alt.first = nil, 0
 	t.screen, t.homedFrom = &t.main, notHomed
 	t.showString(LeaveAltScreen)
 	t.adoptSavedCursor()
@@ -221,6 +237,7 @@ func (t *Terminal) Tidy() {
 // resetDrawing resets the pen, the margins and the chosen modes.
 func (t *Terminal) resetDrawing(chosen mode) {
 	t.origin = false
+	t.pen.protect(false)
 	if t.pen != (style{}) || t.charsets != (charsets{}) {
 		t.feedOwn(plainPen)
 	}
@@ -250,7 +267,7 @@ func (t *Terminal) fullReset(homedFrom int) {
 	t.leaveAlt()
 	t.resetDrawing(^mode(0))
 	t.clearScreen(max(homedFrom, t.y))
-	t.cursor, t.main.saved, t.main.hasSaved = cursor{}, cursor{}, false
+	t.cursor, t.main.saved, t.main.hasSaved, t.alt = cursor{}, cursor{}, false, screen{}
 	t.modes, t.cursorShape, t.tabStops, t.last = defaultModes, 0, nil, 0
 	t.showString("\x1bc")
 }

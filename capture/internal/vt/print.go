@@ -251,13 +251,13 @@ func (c charsets) drawing() bool {
 }
 
 var lineDrawing = [...]rune{
-	'◆', '▒', '␉', '␌', '␍', '␊', '°', '±', '␤', '␋', '┘', '┐', '┌', '└', '┼', '⎺',
+	' ', '◆', '▒', '␉', '␌', '␍', '␊', '°', '±', '␤', '␋', '┘', '┐', '┌', '└', '┼', '⎺',
 	'⎻', '─', '⎼', '⎽', '├', '┤', '┴', '┬', '│', '≤', '≥', 'π', '≠', '£', '·',
 }
 
 func (c charsets) translate(b byte) rune {
-	if b >= '`' && c.drawing() {
-		return lineDrawing[b-'`']
+	if b >= '_' && c.drawing() {
+		return lineDrawing[b-'_']
 	}
 	return rune(b)
 }

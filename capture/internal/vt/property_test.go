@@ -19,7 +19,8 @@ func (t *Terminal) looks() string {
 			var pen style
 			for x := range t.cols {
 				c := s.row(y).at(x)
-				if now := t.styleOf(c); now != pen {
+				now := t.styleOf(c)
+				if now.protect(false); now != pen {
 					pen, line = now, fmt.Appendf(line, "<%s>", now.appendParams(nil))
 				}
 				line = t.appendCharacter(line, c)
@@ -29,6 +30,7 @@ func (t *Terminal) looks() string {
 	}
 	for _, c := range []cursor{t.cursor, *t.mainCursor()} {
 		c.origin = false
+		c.pen.protect(false)
 		fmt.Fprintf(&out, "%+v\n", c)
 	}
 	fmt.Fprintf(&out, "margins %d %d, modes %b, shape %d", t.top, t.bottom, t.modes, t.cursorShape)

@@ -25,6 +25,8 @@ const (
 
 	underlineShift       = 8
 	underlineMask  attrs = 7 << underlineShift // none, single, double, curly, dotted, dashed
+
+	attrProtected attrs = 1 << 11 // from a selective erase; no SGR sets or clears it
 )
 
 // attrCodes holds the SGR code of each attribute bit.
@@ -82,7 +84,7 @@ func (s *style) apply(c *csi) {
 	for i := 0; i < c.count; i++ {
 		switch code := c.params[i]; {
 		case code == 0:
-			*s = style{}
+			*s = style{attrs: s.attrs & attrProtected}
 		case code >= 30 && code <= 37:
 			s.fg = colorBasic | color(code-30)
 		case code >= 40 && code <= 47:

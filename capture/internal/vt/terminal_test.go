@@ -49,7 +49,7 @@ func TestQueriesAreAnsweredAndHiddenFromViewers(t *testing.T) {
 func TestViewersAreSparedWhatWeDoNotTrack(t *testing.T) {
 	for _, input := range []string{
 		"\x05", "\x1b[?u", "\x1b[>1u", "\x1b[=1;1u", "\x1b[<u", "\x1b[>4;2m", "\x1b[?4m", "\x1b[=c", "\x1b[?996n", "\x1b[?1;1S",
-		"\x1b[?9001h", "\x1b[?2031h", "\x1b[?2048h", "\x1b[?3h", "\x1b[21t", "\x1b[22;0t", "\x1b[8;5;5t", "\x1b[5i", "\x1b[1;1;1;1;1T",
+		"\x1b[?9001h", "\x1b[?2031h", "\x1b[?2048h", "\x1b[1\"q", "\x1b[21t", "\x1b[22;0t", "\x1b[8;5;5t", "\x1b[5i", "\x1b[1;1;1;1;1T",
 		"\x1b]52;c;?\a", "\x1b]133;A\a", "\x1b]633;E;ls\a", "\x1b]0;t\a", "\x1b]1;t\a", "\x1b]11;red\a",
 		"\x1bPq#0~~\x1b\\", "\x1b_Gi=1\x1b\\", "\x1b^pm\x1b\\", "\x1bXsos\x1b\\", "\u009b", "\x1b%@",
 	} {
@@ -109,22 +109,30 @@ func TestCursorLine(t *testing.T) {
 	}
 }
 
-func TestHighlightedRows(t *testing.T) {
+func TestSequencesOfTheVT220(t *testing.T) {
+	const protected = "ab\x1b[1\"qc\x1b[md\x1b[0\"qef\r\ngh"
 	for _, c := range []struct{ name, input, want string }{
-		{"inverse", "one\r\n\x1b[7mtwo\x1b[m\r\nthree", "two"},
-		{"background", "one\r\n> \x1b[48;2;1;2;3mtwo\x1b[m", "> two"},
-		{"coloured dialog", "\x1b[44m\x1b[2Jone\r\ntwo\r\n\x1b[41mthree\x1b[44m\r\nfour", "three"},
-		{"coloured text", "one\r\n\x1b[1;32mtwo", ""},
-		{"drawn cursor", "one\r\n\x1b[7mt\x1b[mwo", ""},
-		{"one-letter choice", "a\r\n\x1b[7mb", "b"},
+		{"alignment pattern", "old\x1b[1;2r\x1b[31m\x1b#8x\x1b[3Hy", "xEEEEEEE|EEEEEEEE|yEEEEEEE"},
+		{"column mode", "old\r\nold\x1b[2;3r\x1b[?3ha\n\n\nb", "|| b"},
+		{"selective erase of all", protected + "\x1b[?2J", "  cd"},
+		{"selective erase below", protected + "\x1b[1;2H\x1b[?J", "a cd"},
+		{"selective erase above", protected + "\x1b[2;1H\x1b[?1J", "  cd| h"},
+		{"selective erase in a line", protected + "\x1b[1;5H\x1b[?1Kx", "  cdxf|gh"},
+		{"plain erase of protected cells", protected + "\x1b[H\x1b[K", "|gh"},
+		{"protection ends with a soft reset", "\x1b[1\"q\x1b[!pa\x1b[?2K", ""},
+		{"saved character set", "\x1b(0\x1b7\x1b(B\x1b[2Hq_\x1b8q_q", "─ ─|q_"},
+		{"cursor saved on an earlier alternate screen", "\x1b[?1049h\x1b[3;2H\x1b(0\x1b7\x1b[?1049l\x1b[?1049hq\x1b8q", "q|| ─"},
 	} {
-		got := ""
-		for _, r := range open(10, 5).feed(c.input).Rows() {
-			if r.Highlighted {
-				got += r.Text
-			}
-		}
-		equal(t, c.name, got, c.want)
+		s := open(8, 3).feed(c.input)
+		equal(t, c.name, s.picture(), c.want)
+		equal(t, c.name+", on a viewer", open(8, 3).feed(string(s.shown)).picture(), c.want)
+	}
+	equal(t, "text", open(8, 3).feed("kept\x1b[?3lnew").text(), "kept\nnew")
+}
+
+func TestAFloodOfAlignmentPatternsMakesLittleHistory(t *testing.T) {
+	if made := len(open(MaxCols, MaxRows).feed(strings.Repeat("\x1b#8", 100)).past); made > 2*maxKeptBuffer {
+		t.Errorf("%d bytes of history", made)
 	}
 }
 

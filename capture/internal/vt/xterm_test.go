@@ -178,7 +178,7 @@ func xtermJSDiffers(t *Terminal, piece string) bool {
 	case final == "@":
 		return t.screen.row(t.y).at(t.x).kind() == kindTail // it leaves a stray half
 	case piece == "\x1b8":
-		return t.onAlt() && !t.alt.hasSaved // we start each alternate screen with no saved cursor
+		return t.onAlt() && !t.alt.hasSaved // it has saved one on leaving the alternate screen
 	case final == "S" || final == "T":
 		return t.pen.bg != 0 // it scrolls in rows without the background
 	case piece == "\x1b[?1049h":
