@@ -3,12 +3,14 @@ package tools
 import (
 	"cmp"
 	"context"
+	"encoding/base64"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/porthole-mcp/porthole/capture"
+	"github.com/porthole-mcp/porthole/capture/picture"
 	"github.com/porthole-mcp/porthole/tools/internal/excerpt"
 	"github.com/porthole-mcp/porthole/tools/internal/follow"
 )
@@ -27,6 +29,7 @@ type ScreenRequest struct {
 	SessionID string `json:"session_id"`
 	Cols      int    `json:"cols,omitempty" desc:"Resize first, unless a window owns the size" max:"1000"`
 	Rows      int    `json:"rows,omitempty" max:"500"`
+	Image     bool   `json:"image,omitempty" desc:"Also a PNG, with colours"`
 }
 
 // Screen is what a terminal's window shows. Rows and columns count from 0.
@@ -38,6 +41,7 @@ type Screen struct {
 	Rows       int    `json:"rows"`
 	FullScreen bool   `json:"full_screen"`
 	Note       string `json:"note,omitempty"`
+	Image      string `json:"image,omitempty"` // a PNG in base64, if asked for
 }
 
 // String is the screen, then a line with the rest.
@@ -50,11 +54,20 @@ func (s Screen) String() string {
 }
 
 func screenTool() Tool {
-	return defineMethod(Tool{
+	tool := Tool{
 		Name:        "terminal_screen",
 		Description: "See a terminal's screen as the user does, for editors, pagers and menus.",
 		ReadOnly:    true, Idempotent: true,
-	}, (*Service).Screen)
+	}
+	return define(tool, func(s *Service, ctx context.Context, request ScreenRequest) Result {
+		screen, err := s.Screen(ctx, request)
+		if err != nil {
+			return toolError(tool.Name, err)
+		}
+		png, _ := base64.StdEncoding.DecodeString(screen.Image) // Screen has just encoded it
+		screen.Image = ""                                       // as text it would only cost tokens
+		return Result{Text: screen.String(), Structured: screen, Image: string(png)}
+	})
 }
 
 // Screen returns the present screen, after resizing it if asked.
@@ -63,6 +76,24 @@ func (s *Service) Screen(ctx context.Context, request ScreenRequest) (Screen, er
 	if err != nil {
 		return Screen{}, err
 	}
+	screen, err := resizedScreen(ctx, t, request)
+	if err == nil && request.Image {
+		screen.Image, err = drawScreen(ctx, t)
+	}
+	return screen, err
+}
+
+func drawScreen(ctx context.Context, t *capture.Terminal) (string, error) {
+	viewer, screen, err := t.AttachAtScreen(ctx)
+	if err != nil {
+		return "", err
+	}
+	viewer.Close()
+	png, err := picture.PNG(screen.Size.Cols, screen.Size.Rows, screen.Display)
+	return base64.StdEncoding.EncodeToString(png), err
+}
+
+func resizedScreen(ctx context.Context, t *capture.Terminal, request ScreenRequest) (Screen, error) {
 	if request.Cols == 0 && request.Rows == 0 {
 		return readScreen(ctx, t, maxOutput)
 	}

@@ -16,7 +16,7 @@ import (
 const unfinished = 124
 
 func init() {
-	for _, build := range []func() *cobra.Command{sendCommand, runCommand, waitCommand, keysCommand, screenCommand, searchCommand, showCommand} {
+	for _, build := range []func() *cobra.Command{sendCommand, runCommand, waitCommand, keysCommand, searchCommand, showCommand} {
 		addCommand(build)
 	}
 }
@@ -148,17 +148,6 @@ func keysCommand() *cobra.Command {
 	text := cmd.Flags().String("text", "", "text to type first, with no Enter")
 	return toolCommand(cmd, func(cmd *cobra.Command, service *tools.Service, args []string) (tools.Screen, error) {
 		return service.SendKeys(cmd.Context(), tools.SendKeysRequest{SessionID: args[0], Text: *text, Keys: args[1:]})
-	}, printReply)
-}
-
-func screenCommand() *cobra.Command {
-	var request tools.ScreenRequest
-	cmd := &cobra.Command{Use: "screen NAME", Short: "Print a terminal's screen", Args: takes(1, 1)}
-	cmd.Flags().IntVar(&request.Cols, "cols", 0, "resize first, unless a window owns the size")
-	cmd.Flags().IntVar(&request.Rows, "rows", 0, "the same for the height")
-	return toolCommand(cmd, func(cmd *cobra.Command, service *tools.Service, args []string) (tools.Screen, error) {
-		request.SessionID = args[0]
-		return service.Screen(cmd.Context(), request)
 	}, printReply)
 }
 
