@@ -98,6 +98,12 @@ func TestAStoppedViewerHoldsNobodyUpAndCatchesUp(t *testing.T) {
 	if !bytes.Contains(stopped.term.AppendText(stopped.scrollback), []byte(want.String()+"the end")) {
 		t.Error("the window's scrollback lacks the newest lines")
 	}
+	before, rest, _ := strings.Cut(string(stopped.scrollback), "\n[")
+	var lastShown, skipped, next int
+	_, err = fmt.Sscanf(before[strings.LastIndexByte(before, '\n')+1:]+" "+rest, "%d %d lines came too fast to show here; the log has them]\n%d", &lastShown, &skipped, &next)
+	if err != nil || lastShown+skipped+1 != next {
+		t.Errorf("the gap between %d and %d is marked as %d lines: %v", lastShown, next, skipped, err)
+	}
 	must(stopped.Write([]byte("typed\r")))
 	stopped.drawUntil("typed\ntyped")
 }

@@ -25,6 +25,7 @@ var errViewerLost = errors.New("the connection to the terminal was lost")
 type View struct {
 	terminal *capture.Terminal
 	viewer   atomic.Pointer[capture.Viewer] // nil for a terminal that had ended
+	from     atomic.Int64                   // the first line that it shows
 }
 
 // Frame is one of: a fresh start, the terminal's new size, or output.
@@ -51,7 +52,7 @@ func (s *Service) View(ctx context.Context, sessionID string) (*View, error) {
 
 // attach replaces the viewer with one that starts at the present screen.
 func (v *View) attach(ctx context.Context) error {
-	viewer, err := v.terminal.Attach(ctx, capture.ViewerInfo{})
+	viewer, err := v.terminal.Attach(ctx, capture.ViewerInfo{From: v.from.Load()})
 	if err != nil {
 		return err
 	}
@@ -111,7 +112,7 @@ func (v *View) streamStored(ctx context.Context, draw func(Frame) error) error {
 		return err
 	}
 	text := []byte("\x1b[?25l")
-	scanErr := transcript.Scan(transcript.End()-replayedLines, capture.AllLines, func(_ int64, line []byte) bool {
+	scanErr := transcript.Scan(max(v.from.Load(), transcript.End()-replayedLines), capture.AllLines, func(_ int64, line []byte) bool {
 		if text = append(append(text, line...), "\r\n"...); len(text) >= frameBytes {
 			err, text = draw(Frame{Output: text}), text[:0]
 		}
@@ -157,6 +158,20 @@ func (v *View) Interrupt(ctx context.Context) error {
 		return err
 	}
 	return v.attach(ctx) // the old viewer stays if this fails
+}
+
+// ShowFrom has Stream start afresh, and leave out all before that line of the history from then on.
+// For a terminal that was started by an older version it does nothing.
+func (v *View) ShowFrom(ctx context.Context, line int64) error {
+	v.from.Store(line)
+	can, err := v.terminal.CanClear(ctx)
+	if can {
+		err = v.attach(ctx)
+	}
+	if errors.Is(err, ErrEnded) {
+		return nil
+	}
+	return err
 }
 
 // Close ends the view, and the terminal goes on.

@@ -2,6 +2,7 @@ package holder
 
 import (
 	"bytes"
+	"fmt"
 	"strings"
 
 	"github.com/porthole-mcp/porthole/capture/internal/history"
@@ -19,29 +20,48 @@ type arrival struct {
 	opening []byte
 	unsaved history.Unsaved
 	from    int64 // the first line of scrollback
+
+	missedFrom int64 // the line that the viewer's own scrollback ends before, or noScrollback
+	window     bool
 }
 
-// arrive has the viewer get the scrollback from a line on and then the screen, below whatever it shows.
-func (h *holder) arrive(v *viewer, opening []byte, from int64) {
+const noScrollback = -1
+
+// arrive has the viewer get the scrollback that it lacks and then the screen, below whatever it shows.
+func (h *holder) arrive(v *viewer, opening []byte, missedFrom int64) {
 	h.term.SetDisplay(true)
-	v.arrival = &arrival{append(h.appendTitle(opening), '\r'), h.history.Unsaved(), max(from, h.history.Lines()-scrollbackLines)}
+	from := max(missedFrom, v.From, h.history.Lines()-scrollbackLines)
+	v.arrival = &arrival{append(h.appendTitle(opening), '\r'), h.history.Unsaved(), from, missedFrom, v.Window}
 	v.backlog, v.behind, v.onAlt = h.appendScreen(v.backlog, v, 0), false, h.term.Modes().AltScreen
 }
 
 // display reads the disk, so it runs without the lock.
 func (a *arrival) display(dir string) []byte {
 	var text []byte
-	_ = history.Live(dir, a.unsaved.View(a.from, nil)).Blocks(a.from, func(_ int64, block []byte) bool {
+	end, cut := a.from, false
+	_ = history.Live(dir, a.unsaved.View(a.from, nil)).Blocks(a.from, func(first int64, block []byte) bool {
+		end, cut = first+countLines(block), cut || len(text)+len(block) > scrollbackBytes
 		text = append(text, block[max(len(block)-scrollbackBytes, 0):]...)
 		text = text[max(len(text)-scrollbackBytes, 0):]
 		return true
 	})
+	if cut {
+		_, text, _ = bytes.Cut(text, []byte{'\n'})
+	}
 	display := a.opening
+	if skipped := end - countLines(text) - a.missedFrom; a.missedFrom != noScrollback && skipped > 0 {
+		if !a.window {
+			display = append(display, "\x1b[3J"...) // the page reads on from the history where its scrollback ends
+		}
+		display = fmt.Appendf(display, "\x1b[2m[%d lines came too fast to show here; the log has them]\x1b[m\r\n", skipped)
+	}
 	for line := range bytes.Lines(bytes.ToValidUTF8(text, nil)) {
 		display = append(append(display, bytes.TrimSuffix(line, []byte{'\n'})...), "\r\n"...)
 	}
 	return display
 }
+
+func countLines(text []byte) int64 { return int64(bytes.Count(text, []byte{'\n'})) }
 
 // catchUp replaces the stale screen of a viewer that fell behind with what it has missed.
 func (h *holder) catchUp(v *viewer) {
@@ -66,5 +86,9 @@ func (h *holder) appendScreen(dst []byte, v *viewer, row int) []byte {
 		rows = min(v.Size.Rows, vt.MaxRows)
 	}
 	dst = append(dst, strings.Repeat("\n", max(rows-1-row, 0))+"\x1b[H"...)
-	return h.term.AppendSnapshot(dst)
+	dst = h.term.AppendSnapshot(dst)
+	if cleared, onScreen := h.term.RowOf(v.From); v.From > 0 && onScreen && cleared > 0 && !h.term.Modes().AltScreen {
+		dst = fmt.Appendf(dst, "\x1b[%dS\x1b[%[1]dA", cleared)
+	}
+	return dst
 }

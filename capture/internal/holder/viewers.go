@@ -69,7 +69,7 @@ func (h *holder) serveViewer(conn *wire.Conn, info wire.Viewer) {
 	h.mu.Lock()
 	h.viewers.all = append(h.viewers.all, v)
 	v.resized = true
-	h.arrive(v, nil, 0)
+	h.arrive(v, nil, noScrollback)
 	h.event()
 	status := h.status("")
 	h.mu.Unlock()
