@@ -95,7 +95,7 @@ func start(s settings.Settings, wish Wish) (Address, error) {
 
 // backgroundEnv suits a server that runs elsewhere, for every project and beyond its creator's life.
 func backgroundEnv(s settings.Settings) platform.Env {
-	env := platform.Env(os.Environ()).Without("PORTHOLE_PROJECT", "PORTHOLE_PERSIST", "PORTHOLE_TOOLS").With("PORTHOLE_HOME", s.Home)
+	env := platform.Env(os.Environ()).WithoutClients().Without("PORTHOLE_PROJECT", "PORTHOLE_PERSIST", "PORTHOLE_TOOLS").With("PORTHOLE_HOME", s.Home)
 	env = env.WithDefaults(platform.Desktop()) // once detached, it has no ancestors to find the desktop by
 	for name, path := range map[string]string{"PORTHOLE_TLS_CERT": s.TLSCert, "PORTHOLE_TLS_KEY": s.TLSKey} {
 		if absolute, err := filepath.Abs(settings.ExpandHome(path)); err == nil && path != "" {
