@@ -15,8 +15,8 @@ const (
 	// A terminal is probed no more often than this, whatever happens in it.
 	probeGap = 100 * time.Millisecond
 	// Opening a port or starting to read makes no event, so a quiet terminal gets a look now and then.
-	probeWhileRunning = 2 * time.Second
-	probeAtPrompt     = 20 * time.Second
+	// One at its prompt too: a job in the background may be about to listen.
+	probeWhileQuiet = 2 * time.Second
 	// Scans also let ended terminals expire. They are frequent only if the system refuses a watch.
 	scanWatched = time.Minute
 	scanBlind   = time.Second
@@ -153,11 +153,7 @@ func awaitChange(ctx context.Context, terminal *Terminal, seen Status) {
 		_, _ = terminal.Watch(ctx, seen, false, activity.QuietAtMost/2)
 		return
 	}
-	patience := probeWhileRunning
-	if seen.Phase == PhasePrompt {
-		patience = probeAtPrompt
-	}
-	_, _ = terminal.Watch(ctx, seen, true, patience)
+	_, _ = terminal.Watch(ctx, seen, true, probeWhileQuiet)
 }
 
 func pause(ctx context.Context, d time.Duration) {

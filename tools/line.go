@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -26,18 +27,29 @@ func (s *Service) SubmitLine(ctx context.Context, request LineRequest) error {
 	if err != nil {
 		return err
 	}
-	if request.Secret {
-		// Behind ssh the question can go while the command stays.
-		if status, err := t.Probe(ctx, false); err != nil {
-			return err
-		} else if activity.Of(status).Kind != activity.Secret {
-			return ErrQuestionGone
-		}
+	status, err := t.Probe(ctx, false)
+	switch {
+	case err != nil:
+		return err
+	case request.Secret && activity.Of(status).Kind != activity.Secret:
+		return ErrQuestionGone // behind ssh the question can go while the command stays
+	case request.Text == "" && status.Draft != nil && status.Draft.By == capture.ByPerson:
+		_, err = t.Input(ctx, []byte{'\r'}, capture.ByPerson) // it ends the line that they began with keys
+		return err
 	}
-	keys := lineKeys(ctx, t, request.Text)
+	keys := cmp.Or(lineKeys(ctx, t, request.Text), "\r")
 	_, err = t.As("page", capture.ByPerson).Type(ctx, capture.Input{Keys: [][]byte{[]byte(keys)}, Line: isLine(keys), For: request.Asker})
 	if refused, ok := errors.AsType[*capture.RefusedError](err); ok && refused.Answered() {
 		return ErrQuestionGone
+	}
+	return err
+}
+
+// Dismiss withdraws an agent's request to the person, as if they had answered it.
+func (s *Service) Dismiss(ctx context.Context, sessionID string) error {
+	t, err := s.registry.Find(sessionID, s.scope)
+	if err == nil {
+		_, err = t.As("page", capture.ByPerson).Ask(ctx, "")
 	}
 	return err
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"iter"
 	"reflect"
+	"strings"
 
 	"github.com/porthole-mcp/porthole/capture"
 	"github.com/porthole-mcp/porthole/capture/activity"
@@ -13,24 +14,32 @@ import (
 
 // Glance is what a live list shows of a terminal.
 type Glance struct {
-	ID           string
-	Name         string
-	Project      string
-	State        string // running, exited or lost
-	PID          int
-	Shell        string
-	Cwd          string
-	Command      string // the one that runs, shortened
-	LastExitCode *int   // of the last command
-	ExitCode     *int   // of the terminal's own program
-	Ports        []int
-	Waiting      string // what the command waits for: answer, secret, or program at a prompt of its own
-	Asker        int64  // the number of the command that waits, for LineRequest
-	Ask          string // an agent's open request to the person
-	Warning      string
+	ID       string
+	Name     string
+	Project  string
+	State    string // running, exited, closed or lost
+	PID      int
+	Shell    string
+	Host     string // inside ssh or a container
+	Cwd      string
+	ExitCode *int // of the terminal's own program
+	Ports    []int
+	Paused   bool
+	Ask      string // an agent's open request to the person
+	Warning  string
+
+	Command  string // the one that runs, shortened
+	By       string // its author
+	Waiting  string // what it waits for: answer, secret, program at a prompt of its own, or keys on a full screen
+	Asker    int64  // its number if it waits, for LineRequest
+	Question string // the text before the cursor, for an answer or a secret
+
+	LastNumber   int64 // of the last command that ended
+	LastExitCode *int
+	LastFailed   bool // and nobody had stopped it
 }
 
-// Watch yields the terminals that have not been closed or expired, oldest first, now and at each
+// Watch yields the terminals that are kept, running or ended, oldest first, now and at each
 // change until ctx ends. A slow reader gets only the newest list, and no reader may change one. An
 // error comes with the last list that could be read, and the watch goes on.
 func (s *Service) Watch(ctx context.Context) iter.Seq2[[]Glance, error] {
@@ -52,7 +61,7 @@ func (s *Service) Watch(ctx context.Context) iter.Seq2[[]Glance, error] {
 func (s *Service) glances(statuses []capture.Status) []Glance {
 	glances := make([]Glance, 0, len(statuses))
 	for _, status := range statuses {
-		if status.State != capture.Closed && status.State != capture.Expired && s.scope.Sees(status.Record) {
+		if status.State != capture.Expired && s.scope.Sees(status.Record) {
 			glances = append(glances, glanceAt(status))
 		}
 	}
@@ -63,22 +72,26 @@ func glanceAt(s capture.Status) Glance {
 	doing := activity.Of(s)
 	g := Glance{
 		ID: s.ID, Name: s.Name, Project: s.Project, State: string(s.State), PID: s.PID, Shell: s.Shell,
-		Cwd: cmp.Or(s.Cwd, s.StartDir), Command: capture.Abbreviate(doing.Command),
-		ExitCode: s.ExitCode, Ports: s.Ports, Ask: s.Ask, Warning: s.Warning,
+		Host: s.Host, Cwd: cmp.Or(s.Cwd, s.StartDir), Command: capture.Abbreviate(doing.Command),
+		ExitCode: s.ExitCode, Ports: s.Ports, Paused: s.Paused, Ask: s.Ask, Warning: s.Warning,
 	}
 	if s.Last != nil {
-		g.LastExitCode = s.Last.ExitCode
+		g.LastNumber, g.LastExitCode, g.LastFailed = s.Last.Number, s.Last.ExitCode, s.Last.Failed()
 	}
-	if doing.Kind.Waits() && s.Current != nil {
-		g.Asker = s.Current.Number
+	if doing.Kind.IsBusy() && s.Current != nil {
+		if g.By = s.Current.By; doing.Kind.Waits() {
+			g.Asker = s.Current.Number
+		}
 	}
 	switch doing.Kind {
-	case activity.Question, activity.FullScreen:
-		g.Waiting = "answer"
+	case activity.Question:
+		g.Waiting, g.Question = "answer", strings.TrimSpace(s.BeforeCursor)
 	case activity.Secret:
-		g.Waiting = "secret"
+		g.Waiting, g.Question = "secret", strings.TrimSpace(s.BeforeCursor)
 	case activity.Prompt:
 		g.Waiting = "program"
+	case activity.FullScreen:
+		g.Waiting = "keys"
 	}
 	return g
 }

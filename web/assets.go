@@ -28,13 +28,14 @@ func embeddedAssets() (assets, error) {
 	return assets{files}, err
 }
 
-// page serves the HTML. root leads from its address to the handler's, which may be under a prefix.
-func (a assets) page(root string) http.HandlerFunc {
+// page serves the HTML, whose links lead from its address to the handler's, which may be under a prefix.
+func (a assets) page() http.HandlerFunc {
 	name := "index.html"
 	if _, err := fs.Stat(a.files, "assets/app.js"); err != nil {
 		name = "unbuilt.html"
 	}
-	return func(w http.ResponseWriter, _ *http.Request) {
+	return func(w http.ResponseWriter, r *http.Request) {
+		root := "./" + strings.Repeat("../", max(strings.Count(r.URL.EscapedPath(), "/")-1, 0))
 		html, err := fs.ReadFile(a.files, name)
 		if err != nil {
 			http.Error(w, err.Error(), http.StatusInternalServerError)
@@ -46,12 +47,13 @@ func (a assets) page(root string) http.HandlerFunc {
 	}
 }
 
-func (a assets) serveFile(w http.ResponseWriter, r *http.Request) {
-	name := mux.Vars(r)["file"]
+func (a assets) serveFile(w http.ResponseWriter, r *http.Request) { a.send(w, mux.Vars(r)["file"]) }
+
+func (a assets) send(w http.ResponseWriter, name string) {
 	data, err := fs.ReadFile(a.files, name)
 	contentType := contentTypeOf(name)
 	if err != nil || contentType == "" {
-		http.NotFound(w, r)
+		http.Error(w, "404 page not found", http.StatusNotFound)
 		return
 	}
 	w.Header().Set("Content-Type", contentType)

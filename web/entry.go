@@ -10,27 +10,37 @@ import (
 
 // entry is one terminal in the page's list; page/src/model.ts has its twin.
 type entry struct {
-	ID           string `json:"id"`
-	Name         string `json:"name"`
-	Project      string `json:"project"`
-	State        string `json:"state"`
-	PID          int    `json:"pid"`
-	Shell        string `json:"shell"`
-	Cwd          string `json:"cwd"`
-	Command      string `json:"command,omitempty"`
-	LastExitCode *int   `json:"lastExitCode,omitempty"`
-	ExitCode     *int   `json:"exitCode,omitempty"`
-	Ports        []int  `json:"ports,omitempty"`
-	Waiting      string `json:"waiting,omitempty"`
-	Asker        int64  `json:"asker,omitempty"`
-	Ask          string `json:"ask,omitempty"`
-	Warning      string `json:"warning,omitempty"`
+	ID       string `json:"id"`
+	Name     string `json:"name"`
+	Project  string `json:"project"`
+	State    string `json:"state"`
+	PID      int    `json:"pid"`
+	Shell    string `json:"shell"`
+	Host     string `json:"host,omitempty"`
+	Cwd      string `json:"cwd"`
+	ExitCode *int   `json:"exitCode,omitempty"`
+	Ports    []int  `json:"ports,omitempty"`
+	Paused   bool   `json:"paused,omitempty"`
+	Ask      string `json:"ask,omitempty"`
+	Warning  string `json:"warning,omitempty"`
+
+	Command  string `json:"command,omitempty"`
+	By       string `json:"by,omitempty"`
+	Waiting  string `json:"waiting,omitempty"`
+	Asker    int64  `json:"asker,omitempty"`
+	Question string `json:"question,omitempty"`
+
+	LastNumber   int64 `json:"lastNumber"`
+	LastExitCode *int  `json:"lastExitCode,omitempty"`
+	LastFailed   bool  `json:"lastFailed,omitempty"`
 }
 
 func entriesOf(glances []tools.Glance) []entry {
 	entries := make([]entry, len(glances))
 	for i, glance := range glances {
-		glance.Cwd = withTilde(glance.Cwd)
+		if glance.Host == "" {
+			glance.Cwd = withTilde(glance.Cwd)
+		}
 		entries[i] = entry(glance)
 	}
 	return entries

@@ -1,11 +1,13 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
-	"io"
+	"fmt"
 	"net/http"
+	"sync/atomic"
 
 	"github.com/coder/websocket"
 	"github.com/coder/websocket/wsjson"
@@ -28,118 +30,119 @@ func (p *page) mount(router *mux.Router) {
 	const terminals = "/api/page/terminals"
 	router.HandleFunc(sessionPath, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusNoContent) }).Methods(http.MethodGet)
 	router.HandleFunc(terminals, socketHandler(p.serveList)).Methods(http.MethodGet)
-	router.HandleFunc(terminals, p.create).Methods(http.MethodPost)
 	router.HandleFunc(terminals+"/{id}", socketHandler(p.serveView)).Methods(http.MethodGet)
-	router.HandleFunc(terminals+"/{id}", p.kill).Methods(http.MethodDelete)
 	router.HandleFunc(terminals+"/{id}/log", p.serveLog).Methods(http.MethodGet)
-	router.HandleFunc(terminals+"/{id}/line", p.submitLine).Methods(http.MethodPost)
-	router.HandleFunc(terminals+"/{id}/window", p.openWindow).Methods(http.MethodPost)
+	for _, route := range []struct {
+		method, path string
+		act          action
+	}{
+		{http.MethodPost, "", p.create},
+		{http.MethodDelete, "/{id}", p.remove},
+		{http.MethodPost, "/{id}/kill", p.kill},
+		{http.MethodPost, "/{id}/line", p.submitLine},
+		{http.MethodPost, "/{id}/window", p.openWindow},
+		{http.MethodPost, "/{id}/pause", doing(p.service.Pause)},
+		{http.MethodPost, "/{id}/resume", doing(p.service.Resume)},
+		{http.MethodPost, "/{id}/dismiss", doing(p.service.Dismiss)},
+		{http.MethodGet, "/{id}/lines", p.passage},
+		{http.MethodGet, "/{id}/find", p.locate},
+		{http.MethodGet, "/{id}/commands", p.commands},
+	} {
+		router.Handle(terminals+route.path, route.act).Methods(route.method)
+	}
 	router.MatcherFunc(func(r *http.Request, _ *mux.RouteMatch) bool { return isWebSocket(r) }).HandlerFunc(p.serveEvents)
 }
 
-// kill also takes an ended terminal off the list.
-func (p *page) kill(w http.ResponseWriter, r *http.Request) {
-	err := p.service.Close(r.Context(), tools.CloseRequest{SessionID: mux.Vars(r)["id"]})
-	if err != nil && !errors.Is(err, tools.ErrEnded) {
-		failPage(w, err)
-	}
-}
+// An action answers a request, which may name a terminal, with what becomes JSON.
+type action func(r *http.Request, id string) (reply any, err error)
 
-func (p *page) exchangeTicket(w http.ResponseWriter, r *http.Request) {
-	var body struct{ Ticket string }
-	if !readPageBody(w, r, &body) {
+func (act action) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	r.Body = http.MaxBytesReader(w, r.Body, maxBody)
+	reply, err := act(r, mux.Vars(r)["id"])
+	if err != nil {
+		failPage(w, err)
 		return
 	}
-	if pass, err := p.keys.Exchange(body.Ticket); err != nil {
-		failPage(w, err)
-	} else {
-		answerPage(w, map[string]string{"pass": pass})
+	w.Header().Set("Content-Type", "application/json; charset=utf-8")
+	_ = json.NewEncoder(w).Encode(reply)
+}
+
+func doing(method func(ctx context.Context, id string) error) action {
+	return func(r *http.Request, id string) (any, error) { return nil, method(r.Context(), id) }
+}
+
+func (p *page) kill(r *http.Request, id string) (any, error) {
+	err := p.service.Close(r.Context(), tools.CloseRequest{SessionID: id, ByPerson: true})
+	if errors.Is(err, tools.ErrEnded) {
+		err = nil
 	}
+	return nil, err
+}
+
+func (p *page) remove(_ *http.Request, id string) (any, error) { return nil, p.service.Remove(id) }
+
+func (p *page) exchangeTicket(r *http.Request, _ string) (any, error) {
+	var body struct{ Ticket string }
+	if err := readPageBody(r, &body); err != nil {
+		return nil, err
+	}
+	pass, err := p.keys.Exchange(body.Ticket)
+	return map[string]string{"pass": pass}, err
 }
 
 // create puts the terminal in the project of its directory, where an agent that works there sees it.
-func (p *page) create(w http.ResponseWriter, r *http.Request) {
+func (p *page) create(r *http.Request, _ string) (any, error) {
 	var body struct{ Name, Cwd, Shell string }
-	if !readPageBody(w, r, &body) {
-		return
+	if err := readPageBody(r, &body); err != nil {
+		return nil, err
 	}
-	if body.Cwd == "" {
-		body.Cwd = "~"
-	}
-	request := tools.CreateOrGetRequest{Name: body.Name, WorkingDir: body.Cwd, Shell: body.Shell, NoWindow: true}
-	if session, err := p.service.CreateOrGet(r.Context(), request); err != nil {
-		failPage(w, err)
-	} else {
-		answerPage(w, map[string]string{"id": session.SessionID})
-	}
+	request := tools.CreateOrGetRequest{Name: body.Name, WorkingDir: cmp.Or(body.Cwd, "~"), Shell: body.Shell, NoWindow: true}
+	session, err := p.service.CreateOrGet(r.Context(), request)
+	return map[string]any{"id": session.SessionID, "created": session.Created}, err
 }
 
-func (p *page) submitLine(w http.ResponseWriter, r *http.Request) {
-	var request tools.LineRequest
-	if !readPageBody(w, r, &request) {
-		return
+func (p *page) submitLine(r *http.Request, id string) (any, error) {
+	var body struct {
+		tools.LineRequest
+		Beat int64
 	}
-	request.SessionID = mux.Vars(r)["id"]
-	if err := p.service.SubmitLine(r.Context(), request); err != nil {
-		failPage(w, err)
+	if err := readPageBody(r, &body); err != nil {
+		return nil, err
 	}
+	if isStale(body.Beat) {
+		return nil, errors.New("the line took too long to reach the server, so it was not sent")
+	}
+	body.SessionID = id
+	return nil, p.service.SubmitLine(r.Context(), body.LineRequest)
 }
 
-func (p *page) openWindow(w http.ResponseWriter, r *http.Request) {
-	shown, err := p.service.OpenWindow(r.Context(), mux.Vars(r)["id"], false)
-	if err != nil && !errors.Is(err, tools.ErrEnded) {
-		failPage(w, err)
-		return
+func (p *page) openWindow(r *http.Request, id string) (any, error) {
+	shown, err := p.service.OpenWindow(r.Context(), id, false)
+	if errors.Is(err, tools.ErrEnded) {
+		err = nil
 	}
-	answerPage(w, map[string]string{"window": shown.Window, "reason": shown.Detail})
+	return map[string]string{"window": shown.Window, "reason": shown.Detail}, err
 }
 
 func (p *page) serveList(ctx context.Context, conn *websocket.Conn, _ *http.Request) {
 	ctx = ignoreInput(ctx, conn)
+	sendBeats(ctx, conn, new(atomic.Int64))
 	for glances, err := range p.service.Watch(ctx) {
 		problem := ""
 		if err != nil {
 			problem = err.Error()
 		}
-		if wsjson.Write(ctx, conn, map[string]any{"terminals": entriesOf(glances), "error": problem}) != nil {
+		if wsjson.Write(ctx, conn, map[string]any{"type": "list", "terminals": entriesOf(glances), "error": problem}) != nil {
 			return
 		}
 	}
 }
 
-func (p *page) serveLog(w http.ResponseWriter, r *http.Request) {
-	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
-	body := &trackedWriter{Writer: w}
-	err := p.service.Logs(r.Context(), tools.LogsRequest{SessionID: mux.Vars(r)["id"]}, body)
-	if err != nil && body.begun {
-		panic(http.ErrAbortHandler) // so that part of a log does not pass for all of it
-	} else if err != nil {
-		failPage(w, err)
+func readPageBody(r *http.Request, body any) error {
+	if err := json.NewDecoder(r.Body).Decode(body); err != nil {
+		return fmt.Errorf("the body must be a JSON object of at most 10 MB: %w", err)
 	}
-}
-
-// trackedWriter tells whether it is too late to answer with an error.
-type trackedWriter struct {
-	io.Writer
-	begun bool
-}
-
-func (t *trackedWriter) Write(data []byte) (int, error) {
-	t.begun = true
-	return t.Writer.Write(data)
-}
-
-func readPageBody(w http.ResponseWriter, r *http.Request, body any) bool {
-	err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxBody)).Decode(body)
-	if err != nil {
-		access.Refuse(w, http.StatusBadRequest, "The body must be a JSON object of at most 10 MB: "+err.Error())
-	}
-	return err == nil
-}
-
-func answerPage(w http.ResponseWriter, body any) {
-	w.Header().Set("Content-Type", "application/json; charset=utf-8")
-	_ = json.NewEncoder(w).Encode(body)
+	return nil
 }
 
 func failPage(w http.ResponseWriter, err error) {

@@ -4,6 +4,7 @@ package web
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -11,6 +12,7 @@ import (
 	"syscall"
 	"testing"
 	"testing/fstest"
+	"time"
 
 	"github.com/coder/websocket"
 	"github.com/coder/websocket/wsjson"
@@ -151,7 +153,8 @@ func TestTabThatDrawsNothingGetsLittleAndCtrlCSkipsTheBacklog(t *testing.T) {
 		}
 		return string(data)
 	}
-	read()
+	for !strings.Contains(read(), `"start"`) {
+	}
 	s.typeIn(terminal, "\r")
 	testkit.Eventually(t, "a flood", func() bool {
 		status, _ := terminal.Status(s.ctx)
@@ -168,14 +171,41 @@ func TestTabThatDrawsNothingGetsLittleAndCtrlCSkipsTheBacklog(t *testing.T) {
 	}
 }
 
-func TestListShowsALostTerminalUntilItIsClosed(t *testing.T) {
+func TestInputThatComesLateIsDroppedWithAllThatFollows(t *testing.T) {
+	s := startSite(t)
+	terminal := s.run("read a; printf 'got %s.' $a; read a")
+	conn := s.dial("/api/page/terminals/" + terminal.ID)
+	long := time.Now().Add(-2 * freshFor).UnixMilli()
+	s.check(wsjson.Write(s.ctx, conn, viewMessage{Type: "beat", At: long}))
+	s.check(conn.Write(s.ctx, websocket.MessageBinary, []byte("late")))
+	_ = wsjson.Write(s.ctx, conn, viewMessage{Type: "beat", At: time.Now().UnixMilli()})
+	_ = conn.Write(s.ctx, websocket.MessageBinary, []byte("rest\r"))
+	<-ignoreInput(s.ctx, conn).Done()
+
+	submit := func(text string, beat int64) int {
+		body := strings.NewReader(fmt.Sprintf(`{"text": %q, "beat": %d}`, text, beat))
+		request, err := http.NewRequestWithContext(s.ctx, http.MethodPost, s.url+"/api/page/terminals/"+terminal.ID+"/line", body)
+		s.check(err)
+		request.Header.Set("Authorization", "Bearer secret")
+		reply, err := http.DefaultClient.Do(request)
+		s.check(err)
+		defer reply.Body.Close()
+		return reply.StatusCode
+	}
+	if late, fresh := submit("late", long), submit("fresh", time.Now().UnixMilli()); late != http.StatusBadRequest || fresh != http.StatusOK {
+		t.Errorf("a late line got %d, and a fresh one %d", late, fresh)
+	}
+	s.awaitPrinted(terminal, "got fresh.")
+}
+
+func TestListShowsALostTerminalUntilItIsRemoved(t *testing.T) {
 	s := startSite(t)
 	conn := s.dial("/api/page/terminals")
 	await := func(want capture.State) {
 		for {
 			var list struct{ Terminals []entry }
 			s.check(wsjson.Read(s.ctx, conn, &list))
-			if len(list.Terminals) == 0 && want == "" || len(list.Terminals) == 1 && list.Terminals[0].State == string(want) {
+			if list.Terminals != nil && len(list.Terminals) == 0 && want == "" || len(list.Terminals) == 1 && list.Terminals[0].State == string(want) {
 				return
 			}
 		}
@@ -188,6 +218,8 @@ func TestListShowsALostTerminalUntilItIsClosed(t *testing.T) {
 	s.check(syscall.Kill(record.HolderPID, syscall.SIGKILL))
 	await(capture.Lost)
 	s.check(terminal.Close(s.ctx, ""))
+	await(capture.Closed)
+	s.check(terminal.Remove())
 	await("")
 }
 
@@ -196,6 +228,8 @@ func TestOnlyThePagesFilesAreOpenToAll(t *testing.T) {
 	id := s.run("read a").ID
 	for line, want := range map[string]int{
 		"GET / text/html": 200, "GET /terminal/x": 200, "GET /static/icon.svg": 200, "GET /static/none.js": 404,
+		"GET /terminal/x/": 200, "GET /terminal/a%2Fb": 200, "GET /favicon.ico": 200, "GET /grid text/html": 200, "GET /api/terminals text/html": 401,
+		"GET /api/page/terminals/" + id + "/lines text/html": 401, "GET /api/page/terminals/" + id + "/find": 401, "POST /api/page/terminals/" + id + "/line": 401,
 		"GET /static/../api/page/terminals/" + id + "/log": 404, "GET /": 401, "POST /": 401, "GET /unknown": 401,
 		"GET /api/page/session": 401, "POST /api/page/session": 401, "POST /api/page/terminals": 401,
 		"GET /api/page/terminals/" + id + "/log": 401, "DELETE /api/page/terminals/" + id: 401, "POST /api/page/terminals/" + id + "/window": 401,
@@ -225,7 +259,7 @@ func TestBuildWithoutThePageSaysHowToGetIt(t *testing.T) {
 		t.Fatal(err)
 	}
 	reply := httptest.NewRecorder()
-	assets{fstest.MapFS{"unbuilt.html": {Data: html}}}.page("./")(reply, nil)
+	assets{fstest.MapFS{"unbuilt.html": {Data: html}}}.page()(reply, httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/", nil))
 	if body := reply.Body.String(); reply.Code != http.StatusOK || !strings.Contains(body, "make build") || strings.Contains(body, "{{") {
 		t.Errorf("status %d: %s", reply.Code, body)
 	}

@@ -32,6 +32,8 @@ type viewMessage struct {
 	Message string `json:"message,omitempty"` // error
 	Bytes   int64  `json:"bytes,omitempty"`   // ack
 	Text    string `json:"text,omitempty"`    // input
+	Line    int64  `json:"line,omitempty"`    // clear
+	At      int64  `json:"at,omitempty"`      // beat, which the tab sends back
 }
 
 // view shows one terminal in one tab.
@@ -39,6 +41,7 @@ type view struct {
 	conn     *websocket.Conn
 	terminal *tools.View
 
+	heard    atomic.Int64
 	undrawn  atomic.Int64
 	drawn    chan struct{}
 	lastFull atomic.Pointer[time.Time] // when undrawn last reached its limit
@@ -46,10 +49,12 @@ type view struct {
 
 func (p *page) serveView(ctx context.Context, conn *websocket.Conn, r *http.Request) {
 	conn.SetReadLimit(tools.MaxInput)
-	terminal, err := p.service.View(ctx, mux.Vars(r)["id"])
-	if err == nil {
-		v := &view{conn: conn, terminal: terminal, drawn: make(chan struct{}, 1)}
-		err = v.show(ctx)
+	v := &view{conn: conn, drawn: make(chan struct{}, 1)}
+	sendBeats(ctx, conn, &v.heard)
+	var err error
+	if v.terminal, err = p.service.View(ctx, mux.Vars(r)["id"]); err == nil {
+		defer v.terminal.Close()
+		err = v.show(ctx, numberIn(r, "from"))
 	}
 	last := viewMessage{Type: "end"}
 	if err != nil && !errors.Is(err, tools.ErrNotFound) {
@@ -61,7 +66,12 @@ func (p *page) serveView(ctx context.Context, conn *websocket.Conn, r *http.Requ
 }
 
 // show returns nil once the tab has all that the terminal will ever print.
-func (v *view) show(ctx context.Context) error {
+func (v *view) show(ctx context.Context, from int64) error {
+	if from > 0 {
+		if err := v.terminal.ShowFrom(ctx, from); err != nil {
+			return err
+		}
+	}
 	showing, cancel := context.WithCancel(ctx)
 	defer cancel()
 	go func() {
@@ -101,32 +111,50 @@ func (v *view) isBehind() bool {
 	return v.undrawn.Load() >= undrawnLimit || full != nil && time.Since(*full) < behindFor
 }
 
-// listen handles the tab's messages until it leaves. Input that fails needs no answer
-// here: the stream ends for the same cause.
+// listen handles the tab's messages until it leaves. Input that comes late or fails ends the connection, so that
+// no later key follows the hole; the tab then knows from the beats that not all was heard.
 func (v *view) listen(ctx context.Context) {
-	for {
+	for lastBeat := time.Now().UnixMilli(); ; {
 		kind, data, err := v.conn.Read(ctx)
-		var message viewMessage
-		if err != nil || kind == websocket.MessageText && json.Unmarshal(data, &message) != nil {
+		message := viewMessage{Type: "keys", Text: string(data)}
+		if kind == websocket.MessageText {
+			message = viewMessage{}
+			err = json.Unmarshal(data, &message)
+		}
+		if err != nil {
 			return
 		}
-		switch {
-		case message.Type == "ack":
+		switch message.Type {
+		case "beat":
+			lastBeat = message.At
+		case "ack":
 			v.undrawn.Add(-message.Bytes)
 			select {
 			case v.drawn <- struct{}{}:
 			default:
 			}
-		case kind == websocket.MessageBinary && v.skipsBacklog(string(data)), message.Type == "input" && v.skipsBacklog(message.Text):
-			_ = v.terminal.Interrupt(ctx)
-		case kind == websocket.MessageBinary:
-			_ = v.terminal.Press(data)
-		case message.Type == "resize":
+		case "resize":
 			_ = v.terminal.Resize(message.Cols, message.Rows)
-		case message.Type == "input":
-			_ = v.terminal.Tap(message.Text)
+		case "clear":
+			_ = v.terminal.ShowFrom(ctx, message.Line)
+		case "keys", "input":
+			if isStale(lastBeat) || v.input(ctx, message) != nil {
+				_ = v.conn.CloseNow()
+				return
+			}
+			v.heard.Add(1)
 		}
 	}
+}
+
+func (v *view) input(ctx context.Context, message viewMessage) error {
+	switch {
+	case v.skipsBacklog(message.Text):
+		return v.terminal.Interrupt(ctx)
+	case message.Type == "keys":
+		return v.terminal.Press([]byte(message.Text))
+	}
+	return v.terminal.Tap(message.Text)
 }
 
 // skipsBacklog is true for Ctrl-C in a flood, which on a slow link would go on scrolling for seconds.

@@ -3,6 +3,7 @@
 package web
 
 import (
+	"errors"
 	"net/http"
 	"strings"
 
@@ -61,23 +62,31 @@ func Ticket(service *tools.Service) (string, error) {
 }
 
 // publicRoutes lists all that needs no token, and leaves the rest to guarded.
-func publicRoutes(files assets, p *page, private, guarded http.Handler) http.Handler {
+func publicRoutes(files assets, p *page, private *mux.Router, guarded http.Handler) http.Handler {
 	router := mux.NewRouter().SkipClean(true)
 	router.NotFoundHandler, router.MethodNotAllowedHandler = guarded, guarded
 	read := func(path string) *mux.Route {
 		return router.Path(path).Methods(http.MethodGet, http.MethodHead).
 			MatcherFunc(func(r *http.Request, _ *mux.RouteMatch) bool { return !isWebSocket(r) })
 	}
-	read("/").MatcherFunc(wantsPage).Handler(files.page("./"))
-	read("/terminal/{id}").Handler(files.page("../"))
+	read("/").MatcherFunc(wantsPage).Handler(files.page())
+	read("/terminal/{name:.*}").Handler(files.page())
+	read("/favicon.ico").HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { files.send(w, "icon.svg") })
 	read("/static/{file:.+}").HandlerFunc(files.serveFile)
 	read("/health").Handler(private)
 	read("/api/health").Handler(private)
-	router.HandleFunc(sessionPath, p.exchangeTicket).Methods(http.MethodPost)
+	router.Handle(sessionPath, action(p.exchangeTicket)).Methods(http.MethodPost)
+	// The page makes sense of any other address that a person has typed or followed.
+	read("/{rest:.*}").MatcherFunc(func(r *http.Request, _ *mux.RouteMatch) bool {
+		var match mux.RouteMatch
+		return acceptsHTML(r) && !strings.HasPrefix(r.URL.Path, "/api/") && (!private.Match(r, &match) || errors.Is(match.MatchErr, mux.ErrNotFound))
+	}).Handler(files.page())
 	return router
 }
 
 // wantsPage is false for a script that asks the REST port to describe itself.
 func wantsPage(r *http.Request, _ *mux.RouteMatch) bool {
-	return webui.OnPagePort(r.Context()) || strings.Contains(r.Header.Get("Accept"), "text/html")
+	return webui.OnPagePort(r.Context()) || acceptsHTML(r)
 }
+
+func acceptsHTML(r *http.Request) bool { return strings.Contains(r.Header.Get("Accept"), "text/html") }

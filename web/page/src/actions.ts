@@ -5,7 +5,8 @@ import type { Entry } from "./model";
 export async function copyText(text: string): Promise<void> {
   if (isSecureContext) await navigator.clipboard.writeText(text);
   else copyWithoutClipboardApi(text);
-  toast("Copied");
+  const lines = text.split("\n").length;
+  toast(lines > 1 ? `Copied ${lines} lines` : "Copied");
 }
 
 /** Plain HTTP beyond localhost has no navigator.clipboard. */
@@ -35,6 +36,10 @@ export async function openWindow(entry: Entry): Promise<void> {
   else toast(`${reason} In any terminal on the server's machine, run: porthole attach ${entry.id}`, "error");
 }
 
-export async function kill(entry: Entry): Promise<void> {
+export async function act(entry: Pick<Entry, "id">, action: "kill" | "pause" | "resume" | "dismiss"): Promise<void> {
+  await post(`${terminalPath(entry.id)}/${action}`);
+}
+
+export async function remove(entry: Pick<Entry, "id">): Promise<void> {
   await request("DELETE", terminalPath(entry.id));
 }

@@ -1,3 +1,5 @@
+import { untilLoss } from "./contact";
+
 /** Where the handler is mounted: this script is its static/assets/app.js. */
 export const root = new URL("../../", import.meta.url);
 
@@ -24,17 +26,22 @@ export class Refusal extends Error {
   }
 }
 
-export async function request(method: string, path: string, body?: object): Promise<Response> {
+export async function request(method: string, path: string, body?: object, signal = untilLoss()): Promise<Response> {
   const response = await fetch(new URL(path, root), {
     method,
     headers: { "Content-Type": "application/json", ...(pass && { Authorization: `Bearer ${pass}` }) },
     body: body && JSON.stringify(body),
+    signal,
   }).catch(() => {
     throw new Error("Porthole's web server is not answering. Run `porthole web` to start it again.");
   });
   if (response.ok) return response;
   const failure = (await response.json().catch(() => ({}))) as { error?: string; message?: string };
   throw new Refusal(response.status, failure.message ?? failure.error ?? `The server answered ${response.status}.`);
+}
+
+export async function get<Reply>(path: string): Promise<Reply> {
+  return (await (await request("GET", path)).json()) as Reply;
 }
 
 export async function post<Reply>(path: string, body: object = {}): Promise<Reply> {

@@ -1,16 +1,22 @@
+import { act, remove } from "./actions";
 import { post } from "./api";
-import { byId, messageOf } from "./dom";
+import { byId, make, messageOf, toast } from "./dom";
 import type { Entry } from "./model";
+import { addressOfId } from "./route";
 
 const field = (name: string): HTMLInputElement => byId(`create-${name}`);
+let createVisits = 0;
 
 /** Asks for a new terminal and creates it. An error leaves the dialog open with what was typed. */
-export function askToCreate(directory: string, created: (id: string) => void): void {
+export function askToCreate(directory: string, show: (id: string) => void): void {
   const dialog = byId<HTMLDialogElement>("create-dialog");
   const form = byId<HTMLFormElement>("create-form");
   const submit = byId<HTMLButtonElement>("create-submit");
   const error = byId("create-error");
+  const visit = ++createVisits;
+  const cancelled = (): boolean => visit !== createVisits || !dialog.open;
   form.reset();
+  submit.disabled = false;
   field("directory").value = directory;
   error.textContent = "";
   byId("create-cancel").onclick = () => dialog.close();
@@ -19,27 +25,40 @@ export function askToCreate(directory: string, created: (id: string) => void): v
     submit.disabled = true;
     try {
       const [name, cwd, shell] = ["name", "directory", "shell"].map((name) => field(name).value.trim());
-      const { id } = await post<{ id: string }>("api/page/terminals", { name, cwd, shell });
-      dialog.close();
-      created(id);
+      const made = await post<{ id: string; created: boolean }>("api/page/terminals", { name, cwd, shell });
+      if (cancelled()) {
+        if (made.created) await act(made, "kill").then(() => remove(made));
+      } else if (made.created) {
+        dialog.close();
+        show(made.id);
+      } else {
+        const link = make("a", { className: "name", href: addressOfId(made.id), onclick: () => dialog.close() }, "go to that one");
+        error.replaceChildren(`A terminal named “${name}” is running in this project already. Choose another name, or `, link, ".");
+      }
     } catch (failure) {
-      error.textContent = messageOf(failure);
+      if (cancelled()) toast(messageOf(failure), "error");
+      else error.textContent = messageOf(failure);
     } finally {
-      submit.disabled = false;
+      if (!cancelled()) submit.disabled = false;
     }
   };
   dialog.showModal();
 }
 
-export function confirmKill(entry: Entry): Promise<boolean> {
+export function confirmKill({ name, command }: Entry): Promise<boolean> {
+  return confirm(`Kill “${name}”?`, `This ends its shell and everything started in it${command ? `, including “${command}”` : ""}. Its history stays.`, "Kill terminal");
+}
+
+export function confirmRemove(ended: Entry[]): Promise<boolean> {
+  if (ended.length === 1) return confirm(`Remove “${ended[0]!.name}”?`, "This deletes its history from the disk.", "Remove terminal");
+  return confirm(`Remove ${ended.length} ended terminals?`, "This deletes their histories from the disk.", "Remove terminals");
+}
+
+function confirm(title: string, text: string, action: string): Promise<boolean> {
   const dialog = byId<HTMLDialogElement>("kill-dialog");
-  const running = entry.state === "running";
-  const verb = running ? "Kill" : "Remove";
-  byId("kill-title").textContent = `${verb} “${entry.name}”?`;
-  byId("kill-text").textContent = running
-    ? `This ends its shell and everything started in it${entry.command ? `, including “${entry.command}”` : ""}.`
-    : "It has ended already. This takes it off the list.";
-  byId("kill-confirm").textContent = `${verb} terminal`;
+  byId("kill-title").textContent = title;
+  byId("kill-text").textContent = text;
+  byId("kill-confirm").textContent = action;
   dialog.returnValue = "";
   dialog.showModal();
   return new Promise((resolve) => {

@@ -1,3 +1,6 @@
+/** At this width the list and the terminal take turns. */
+export const narrow = matchMedia("(max-width: 720px)");
+
 /** Returns an element of index.html. */
 export function byId<T extends HTMLElement = HTMLElement>(id: string): T {
   const element = document.getElementById(id);
@@ -16,6 +19,14 @@ export function make<K extends keyof HTMLElementTagNameMap>(
   return element;
 }
 
+/** Makes one of index.html's icons. */
+export function icon(name: string): SVGElement {
+  const [svg, use] = ["svg", "use"].map((tag) => document.createElementNS("http://www.w3.org/2000/svg", tag)) as [SVGElement, SVGElement];
+  use.setAttribute("href", `#i-${name}`);
+  svg.append(use);
+  return svg;
+}
+
 /** Gives a parent these children, leaving alone those already in place, which may hold the focus or a selection. */
 export function arrange(parent: Element, children: Element[]): void {
   for (const child of [...parent.children]) {
@@ -29,10 +40,11 @@ export function arrange(parent: Element, children: Element[]): void {
 /** Like arrange for freshly made children: one that equals the present child is not swapped in. */
 export function refresh(parent: Element, children: Element[]): void {
   const present = [...parent.children];
-  arrange(
-    parent,
-    children.map((child) => present.find((old) => old.isEqualNode(child)) ?? child),
-  );
+  const reused = (child: Element): Element => {
+    const index = present.findIndex((old) => old.isEqualNode(child));
+    return index < 0 ? child : present.splice(index, 1)[0]!;
+  };
+  arrange(parent, children.map(reused));
 }
 
 export function messageOf(error: unknown): string {

@@ -1,6 +1,8 @@
-import { openSocket, pause } from "./api";
+import { pause } from "./api";
+import { noteBeat, noteLoss } from "./contact";
 import type { Entry } from "./model";
 import { admit, sharePass } from "./session";
+import { Socket } from "./socket";
 
 export interface FeedListener {
   list(entries: Entry[], problem?: string): void;
@@ -15,17 +17,19 @@ const slowestRetryMs = 2000;
 function listen(listener: FeedListener): Promise<boolean> {
   return new Promise((resolve) => {
     let delivered = false;
-    const socket = openSocket("api/page/terminals");
-    socket.onmessage = ({ data }: MessageEvent<string>) => {
-      const { terminals, error } = JSON.parse(data) as { terminals: Entry[]; error?: string };
-      delivered = true;
-      sharePass(true);
-      listener.list(terminals, error);
-    };
-    socket.onclose = () => {
-      sharePass(false);
-      resolve(delivered);
-    };
+    new Socket<{ type: "list"; terminals: Entry[]; error?: string }>("api/page/terminals", {
+      message(message) {
+        if (message.type === "beat") return noteBeat(message.at);
+        delivered = true;
+        sharePass(true);
+        listener.list(message.terminals, message.error);
+      },
+      lost() {
+        noteLoss();
+        sharePass(false);
+        resolve(delivered);
+      },
+    });
   });
 }
 

@@ -1,6 +1,7 @@
-import { arrange, byId, make, refresh } from "./dom";
-import { addressOf, baseName, type Entry, standing } from "./model";
+import { arrange, byId, icon, make, refresh } from "./dom";
+import { type Entry, isRunning, placeOf, projectName, standing, tail } from "./model";
 import { badge, portLinks } from "./parts";
+import { addressOf, gridAddress } from "./route";
 
 interface Row {
   item: HTMLLIElement;
@@ -10,32 +11,46 @@ interface Row {
 
 interface Group {
   section: HTMLElement;
+  heading: HTMLElement;
   items: HTMLUListElement;
 }
 
-/** The terminals by project. Rows are updated in place, so that a change never takes the focus away. */
+/**
+ * The terminals that need the person, then the others by project, then those that have ended.
+ * Rows are updated in place, so that a change never takes the focus away.
+ */
 export class TerminalList {
   private readonly element = byId("list");
   private rows = new Map<string, Row>();
-  private groups = new Map<string, Group>();
+  private projects = new Map<string, Group>();
+  private readonly waiting = newGroup("Waiting for you");
+  private readonly ended: Group;
 
-  constructor() {
+  constructor(removeEnded: () => void) {
+    this.ended = newGroup("Ended", make("button", { className: "quiet", onclick: removeEnded }, "Remove all"));
     this.element.addEventListener("keydown", (event) => this.move(event));
   }
 
-  show(entries: Entry[], selected?: string): void {
-    this.rows = new Map(entries.map((entry) => [entry.id, this.rows.get(entry.id) ?? newRow(entry)]));
-    this.groups = new Map(entries.map(({ project }) => [project, this.groups.get(project) ?? newGroup(project)]));
-    for (const [project, group] of this.groups) {
-      const members = entries.filter((entry) => entry.project === project);
-      arrange(
-        group.items,
-        members.map((entry) => fill(this.rows.get(entry.id)!, entry, entry.id === selected)),
-      );
+  show(entries: Entry[], selected?: Entry): void {
+    const running = entries.filter(isRunning);
+    this.rows = new Map(entries.map((entry) => [entry.id, this.rows.get(entry.id) ?? newRow()]));
+    this.projects = new Map(running.map(({ project }) => [project, this.projects.get(project) ?? newProject(project)]));
+    const members = new Map<Group, HTMLElement[]>([this.waiting, ...this.projects.values(), this.ended].map((group) => [group, []]));
+    for (const entry of [...running, ...entries.filter((entry) => !isRunning(entry)).reverse()]) {
+      const own = isRunning(entry) ? this.projects.get(entry.project)! : undefined;
+      // The chosen terminal stays where it is, however often it asks.
+      const group = entry.call && entry !== selected ? this.waiting : (own ?? this.ended);
+      const row = this.rows.get(entry.id)!;
+      row.link.href = addressOf(entry, entries);
+      row.link.ariaCurrent = entry === selected ? "page" : null;
+      members.get(group)!.push(fill(row, entry, group === own ? "" : projectName(entry.project, entries)));
     }
+    for (const [project, group] of this.projects) label(group, projectName(project, entries));
+    for (const [group, items] of members) arrange(group.items, items);
+    const isShown = (group: Group): boolean => group.items.childElementCount > 0 || (group !== this.waiting && group !== this.ended);
     arrange(
       this.element,
-      [...this.groups.values()].map((group) => group.section),
+      [...members.keys()].filter(isShown).map((group) => group.section),
     );
   }
 
@@ -58,38 +73,54 @@ export class TerminalList {
   }
 }
 
-function newGroup(project: string): Group {
-  const items = make("ul", { ariaLabel: `Project ${baseName(project)}` });
-  return { items, section: make("section", {}, make("h2", { title: project }, baseName(project)), items) };
+function newGroup(name: string, ...actions: HTMLElement[]): Group {
+  const [heading, items] = [make("h2"), make("ul")];
+  const group = { heading, items, section: make("section", {}, make("header", {}, heading, ...actions), items) };
+  label(group, name);
+  return group;
 }
 
-function newRow(entry: Entry): Row {
-  const link = make("a", { className: "terminal", href: addressOf(entry.id) });
+function newProject(project: string): Group {
+  const title = "Show all of this project's terminals";
+  const group = newGroup("", make("a", { className: "button icon", href: gridAddress(project), title, ariaLabel: title }, icon("grid")));
+  group.heading.title = project;
+  return group;
+}
+
+function label({ heading, items }: Group, name: string): void {
+  if (heading.textContent !== name) heading.textContent = items.ariaLabel = name;
+}
+
+function newRow(): Row {
+  const link = make("a", { className: "terminal" });
   const ports = make("span", { className: "ports" });
   return { link, ports, item: make("li", {}, link, ports) };
 }
 
-function fill({ item, link, ports }: Row, entry: Entry, selected: boolean): HTMLElement {
+/** The project is named where the row is not under its heading. */
+function fill({ item, link, ports }: Row, entry: Entry, project: string): HTMLElement {
   item.className = standing(entry).tone;
-  link.ariaCurrent = selected ? "page" : null;
   refresh(link, [
-    make("span", { className: "name", title: entry.name }, entry.name),
+    make("span", { className: "name", title: entry.name }, entry.name, ...(project ? [make("small", {}, ` ${project}`)] : [])),
     badge(entry),
-    ...activity(entry),
-    make("span", { className: "where", title: entry.cwd }, make("bdi", {}, entry.cwd)),
-    make("span", { className: "process" }, ...processFacts(entry)),
+    ...(isRunning(entry) || entry.call ? details(entry) : []),
   ]);
   refresh(ports, portLinks(entry));
   return item;
 }
 
-function activity({ ask, command }: Entry): HTMLElement[] {
-  if (ask) return [make("span", { className: "activity ask", title: ask }, ask)];
-  return command ? [make("code", { className: "activity", title: command }, command)] : [];
+function details(entry: Entry): HTMLElement[] {
+  const { call, command } = entry;
+  return [
+    ...(call?.text ? [make("span", { className: "activity ask" }, call.text)] : []),
+    ...(command && !call?.text ? [make("code", { className: "activity", title: command }, command)] : []),
+    make("span", { className: "where", title: placeOf(entry) }, make("bdi", {}, placeOf(entry))),
+    make("span", { className: "process" }, ...processFacts(entry)),
+  ];
 }
 
 function processFacts({ shell, pid, lastExitCode }: Entry): (Node | string)[] {
-  const facts = `${baseName(shell)} · PID ${pid}`;
+  const facts = `${tail(shell)} · PID ${pid}`;
   if (lastExitCode === undefined) return [facts];
   return [`${facts} · `, make("span", { className: lastExitCode ? "error" : "" }, `last exit ${lastExitCode}`)];
 }

@@ -1,95 +1,112 @@
-import "@xterm/xterm/css/xterm.css";
 import "./base.css";
 import "./list.css";
 import "./pane.css";
+import "./reader.css";
+import "./grid.css";
+import { remove } from "./actions";
 import { root } from "./api";
 import { callAttention } from "./attention";
-import { askToCreate, showHelp } from "./dialogs";
-import { byId, toast } from "./dom";
+import { Calls } from "./calls";
+import { askToCreate, confirmRemove, showHelp } from "./dialogs";
+import { byId, narrow, reporting, toast } from "./dom";
 import { followTerminals } from "./feed";
+import { Grid } from "./grid";
 import { TerminalList } from "./list";
-import { addressed, addressOf, type Entry, lookUp, needsPerson } from "./model";
+import { type Entry, isRunning } from "./model";
+import { Notifier } from "./notifier";
 import { Pane } from "./pane";
+import { addressOf, addressOfId, currentRoute, lookUp, type Route } from "./route";
 import { takeTicket } from "./session";
 import { onShortcuts } from "./shortcuts";
 
-/** At this width the list and the terminal take turns. */
-const narrow = matchMedia("(max-width: 720px)");
-const list = new TerminalList();
-const pane = new Pane({
-  killed(id) {
-    known = known?.filter((entry) => entry.id !== id);
-    if (!pane.entry || pane.entry.id === id) go(root.href);
-    list.focus();
-  },
-  typing(id) {
-    if (id === typingIn) return;
-    typingIn = id;
-    render();
-  },
-});
+const calls = new Calls(render);
+const notifier = new Notifier((id) => go(addressOfId(id)));
+const list = new TerminalList(reporting(removeEnded));
+const grid = new Grid((id) => calls.noteTyping(id));
+const pane = new Pane({ removed: forget, typed: (id) => calls.noteTyping(id), dismissed: (call) => calls.dismiss(call) });
 let known: Entry[] | undefined;
-let typingIn: string | undefined;
-/** The terminal that takes the focus once it shows. Only the person's own choice does: never an agent's new terminal. */
-let toFocus = addressed();
+/** Whether the terminal takes the focus once it shows. Only the person's own choice does: never an agent's new terminal. */
+let wantsFocus = currentRoute().view === "terminal";
 
 function render(): void {
   if (!known) return;
-  // An editor waits for input between any two keys, which is no news to the person who types them.
-  const entries = known.map((entry) => (entry.id === typingIn && entry.waiting !== "secret" ? { ...entry, waiting: undefined } : entry));
-  const reference = addressed() || chooseForPerson(entries);
-  const selected = lookUp(entries, reference);
-  byId("app").classList.toggle("listing", !reference && entries.length > 0);
-  list.show(entries, selected?.id);
+  const entries = calls.apply(known);
+  const route = currentRoute();
+  const meant = candidates(entries, route);
+  const selected = meant.length === 1 ? meant[0] : undefined;
+  const address = selected && addressOf(selected, entries);
+  if (address && address !== location.href) history.replaceState(null, "", address);
+  byId("app").classList.toggle("listing", route.view === "home" && !selected && entries.length > 0);
+  list.show(entries, selected);
   pane.show(selected);
-  explainEmpty(selected, reference);
+  const gridShows = grid.show(entries, route.view === "grid" ? route.project : undefined);
+  byId("empty").hidden = gridShows || selected !== undefined;
+  explainEmpty(route, meant.length);
   callAttention(entries, selected);
-  if (selected && toFocus === reference) {
-    toFocus = "";
-    if (!narrow.matches) pane.screen?.focus();
+  notifier.show(entries, selected);
+  if (selected && wantsFocus) {
+    wantsFocus = false;
+    pane.focusScreen();
   }
 }
 
-/** With room for a terminal and none in the address, shows the one that matters most. */
-function chooseForPerson(all: Entry[]): string {
-  const choice = all.find(needsPerson) ?? all.filter((entry) => entry.state === "running").at(-1) ?? all.at(-1);
-  if (!choice || narrow.matches) return "";
-  history.replaceState(null, "", addressOf(choice.id));
-  return choice.id;
+/** With room for a terminal and none in the address, the one that matters most is meant. */
+function candidates(entries: Entry[], route: Route): Entry[] {
+  if (route.view === "terminal") return lookUp(entries, route.reference, route.project);
+  const choice = entries.find((entry) => entry.call) ?? entries.filter(isRunning).at(-1) ?? entries.at(-1);
+  return choice && route.view === "home" && !narrow.matches ? [choice] : [];
 }
 
-function explainEmpty(selected: Entry | undefined, reference: string): void {
-  byId("empty").hidden = selected !== undefined;
-  byId("empty-back").hidden = !reference;
-  byId("empty-title").textContent = reference ? "This terminal is gone" : "No terminals yet";
-  byId("empty-text").textContent = reference
-    ? "It was closed, or the address is wrong. Choose another from the list, or start a new one."
-    : "When an agent opens a terminal, it shows up here at once. You can watch it and type in it.";
+function explainEmpty(route: Route, candidateCount: number): void {
+  let [title, text] = ["No terminals yet", "When an agent opens a terminal, it shows up here at once. You can watch it and type in it."];
+  if (route.view === "grid") [title, text] = ["Nothing runs in this project", "Its terminals show up here as they are opened."];
+  else if (candidateCount > 1) [title, text] = ["Several projects have a terminal of this name", "Choose one from the list."];
+  else if (route.view === "terminal") [title, text] = ["This terminal is gone", "It was removed, or the address is wrong. Choose another from the list, or start a new one."];
+  byId("empty-back").hidden = route.view === "home";
+  byId("empty-title").textContent = title;
+  byId("empty-text").textContent = text;
 }
 
 function go(address: string): void {
   if (address !== location.href) history.pushState(null, "", address);
-  toFocus = addressed();
+  wantsFocus = currentRoute().view === "terminal";
   render();
+  // A terminal that is not there yet must not take the focus from whatever the person has gone on to.
+  if (!pane.entry) addEventListener("keydown", () => (wantsFocus = false), { once: true });
+}
+
+function forget(id: string): void {
+  known = known?.filter((entry) => entry.id !== id);
+  if (!pane.entry || pane.entry.id === id) go(root.href);
+  list.focus();
+}
+
+async function removeEnded(): Promise<void> {
+  const ended = known?.filter((entry) => !isRunning(entry)) ?? [];
+  if (!(await confirmRemove(ended))) return;
+  const shown = ended.find((entry) => entry.id === pane.entry?.id);
+  for (const entry of ended) await remove(entry);
+  if (shown) forget(shown.id);
 }
 
 function followLink(event: MouseEvent): void {
-  const link = (event.target as Element).closest<HTMLAnchorElement>("a.terminal, a.button");
+  const link = (event.target as Element).closest<HTMLAnchorElement>("a.terminal, a.button, a.name");
   if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
   go(link.href);
 }
 
-function showConnection(state: "Live" | "Reconnecting…"): void {
+function showConnection(state: "Live" | "Not connected"): void {
   const connection = byId("connection");
   if (connection.textContent !== state) connection.textContent = state;
   connection.classList.toggle("live", state === "Live");
+  if (state !== "Live") document.title = `${state} – Porthole`;
   byId("offline").hidden = state === "Live";
   byId("locked").hidden = true;
   byId("app").hidden = false;
 }
 
-byId("new").onclick = byId("empty-new").onclick = () => askToCreate(pane.entry?.cwd ?? "", (id) => go(addressOf(id)));
+byId("new").onclick = byId("empty-new").onclick = () => askToCreate(pane.entry && !pane.entry.host ? pane.entry.cwd : "", (id) => go(addressOfId(id)));
 byId("help").onclick = () =>
   showHelp((on) => {
     if (pane.screen) pane.screen.screenReader = on;
@@ -100,8 +117,9 @@ onShortcuts({
     list.focus();
   },
   S: () => pane.sender.focus(),
-  F: () => pane.search.open(),
+  F: () => pane.find(),
   C: () => pane.copy(),
+  Digit6: () => byId("take").click(),
 });
 addEventListener("click", followLink);
 addEventListener("popstate", () => {
@@ -118,10 +136,11 @@ void followTerminals({
     render();
     if (problem) toast(problem, "error");
   },
-  offline: () => showConnection("Reconnecting…"),
+  offline: () => showConnection("Not connected"),
   locked(reason) {
     known = undefined;
     pane.show(undefined);
+    grid.show([], undefined);
     document.title = "Porthole";
     byId("app").hidden = true;
     byId("locked").hidden = false;

@@ -1,66 +1,80 @@
-import { root } from "./api";
-
 /** One terminal, as web/entry.go sends it. */
 export interface Entry {
   id: string;
   name: string;
   project: string;
-  state: "running" | "exited" | "lost";
+  state: "running" | "exited" | "closed" | "lost";
   pid: number;
   shell: string;
+  host?: string;
   cwd: string;
-  command?: string;
-  lastExitCode?: number;
   exitCode?: number;
   ports?: number[];
-  waiting?: "answer" | "secret" | "program";
-  /** The number of the command that waits. */
-  asker?: number;
+  paused?: boolean;
   ask?: string;
   warning?: string;
+
+  command?: string;
+  by?: string;
+  waiting?: "answer" | "secret" | "program" | "keys";
+  /** The number of the command that waits. */
+  asker?: number;
+  question?: string;
+
+  lastNumber: number;
+  lastExitCode?: number;
+  lastFailed?: boolean;
+
+  /** Why it needs the person. The page adds this; see calls.ts. */
+  call?: Call;
+}
+
+export interface Call {
+  kind: "ask" | "secret" | "answer" | "died";
+  text: string;
+  /** The same for as long as it is the same event, in every tab. */
+  key: string;
 }
 
 export interface Standing {
-  tone: "attention" | "busy" | "idle" | "failed" | "ended";
+  tone: "attention" | "paused" | "busy" | "idle" | "failed" | "ended";
   label: string;
 }
 
-export function needsPerson(entry: Entry): boolean {
-  return standing(entry).tone === "attention";
-}
+const callLabels = { ask: "Needs you", secret: "Needs a password", answer: "Needs input", died: "Server died" };
 
 export function standing(entry: Entry): Standing {
+  if (entry.call) return { tone: "attention", label: callLabels[entry.call.kind] };
   if (entry.state === "lost") return { tone: "failed", label: "Lost" };
-  if (entry.state !== "running") {
-    return entry.exitCode ? { tone: "failed", label: `Exited ${entry.exitCode}` } : { tone: "ended", label: "Exited" };
-  }
-  if (entry.ask) return { tone: "attention", label: "Needs you" };
-  if (entry.waiting === "secret") return { tone: "attention", label: "Needs a password" };
-  if (entry.waiting === "answer") return { tone: "attention", label: "Needs input" };
-  if (entry.waiting === "program") return { tone: "attention", label: "Waiting" };
+  if (entry.state === "closed") return { tone: "ended", label: "Closed" };
+  if (entry.state === "exited") return { tone: entry.exitCode ? "failed" : "ended", label: `Exited ${entry.exitCode ?? ""}`.trim() };
+  if (entry.paused) return { tone: "paused", label: "Paused" };
+  if (entry.waiting === "program") return { tone: "idle", label: "At a prompt" };
   return entry.command ? { tone: "busy", label: "Running" } : { tone: "idle", label: "Idle" };
 }
 
-export function baseName(path: string): string {
-  return path.split(/[\\/]/).filter(Boolean).at(-1) ?? path;
+export function isRunning(entry: Entry): boolean {
+  return entry.state === "running";
 }
 
-export function addressOf(id: string): string {
-  return new URL(`terminal/${encodeURIComponent(id)}`, root).href;
+export function placeOf({ host, cwd }: Entry): string {
+  return host ? `${host}:${cwd}` : cwd;
 }
 
-/** Returns the id or name in the address, or "". */
-export function addressed(): string {
-  const reference = /^terminal\/([^/]+)$/.exec(location.pathname.slice(root.pathname.length))?.[1] ?? "";
-  try {
-    return decodeURIComponent(reference);
-  } catch {
-    return reference;
+export function authorName(by: string): string {
+  return by === "person" ? "you" : by;
+}
+
+/** Returns the last so many parts of a path. */
+export function tail(path: string, parts = 1): string {
+  return path.split(/[\\/]/).filter(Boolean).slice(-parts).join("/") || path;
+}
+
+/** Names a project by as much of its path as tells it from the others. */
+export function projectName(project: string, entries: Entry[]): string {
+  for (let parts = 1; parts < project.split(/[\\/]/).length; parts++) {
+    const name = tail(project, parts);
+    if (!entries.some((other) => other.project !== project && tail(other.project, parts) === name)) return name;
   }
-}
-
-/** A name means a running terminal if there is one, else the last that had it. */
-export function lookUp(entries: Entry[], reference: string): Entry | undefined {
-  const named = entries.filter((entry) => entry.name === reference);
-  return entries.find((entry) => entry.id === reference) ?? named.find((entry) => entry.state === "running") ?? named.at(-1);
+  return project || "No project";
 }

@@ -1,55 +1,64 @@
-import { copyText, downloadLog, kill, openWindow } from "./actions";
-import { confirmKill, wantsScreenReader } from "./dialogs";
-import { byId, make, refresh, reporting } from "./dom";
-import type { Entry } from "./model";
-import { badge, portLinks } from "./parts";
-import { Screen } from "./screen";
+import { act, copyText, downloadLog, openWindow, remove } from "./actions";
+import { CommandList } from "./commands";
+import { describe } from "./describe";
+import { confirmKill, confirmRemove, wantsScreenReader } from "./dialogs";
+import { byId, narrow, reporting } from "./dom";
+import { readLines } from "./history";
+import { LiveScreen } from "./live";
+import { type Call, type Entry, isRunning } from "./model";
+import { Reader } from "./reader";
+import type { Screen } from "./screen";
 import { SearchBar } from "./search";
 import { Sender } from "./sender";
 
 const resizeSettleMs = 100;
-const typingPauseMs = 10_000;
 
 export interface PaneListener {
-  killed(id: string): void;
-  /** The person has begun to type in a terminal, or has stopped. */
-  typing(id: string | undefined): void;
+  removed(id: string): void;
+  typed(id: string): void;
+  dismissed(call: Call): void;
 }
 
 /** The chosen terminal with its facts and actions. */
 export class Pane {
-  readonly search = new SearchBar();
-  readonly sender = new Sender();
   private readonly element = byId("pane");
-  private shown?: { entry: Entry; screen: Screen };
+  private readonly reader = new Reader(() => this.backToScreen());
+  private readonly search = new SearchBar(this.reader);
+  private readonly commands = new CommandList((line) => this.showOutput(line));
+  readonly sender = new Sender(() => this.reader.close());
+  private shown?: { entry: Entry; live: LiveScreen };
   private resizeTimer: number | undefined;
-  private typingTimer: number | undefined;
 
   constructor(private readonly listener: PaneListener) {
     this.onClick("download", downloadLog);
     this.onClick("window", openWindow);
-    this.onClick("kill", async (entry) => {
-      if (!(await confirmKill(entry))) return;
-      await kill(entry);
-      listener.killed(entry.id);
+    this.onClick("kill", (entry) => this.end(entry));
+    this.onClick("take", (entry) => act(entry, entry.paused ? "resume" : "pause"));
+    this.onClick("dismiss", async (entry) => {
+      if (entry.call?.kind === "ask") await act(entry, "dismiss");
+      else if (entry.call) listener.dismissed(entry.call);
+    });
+    this.onClick("clear", async (entry) => {
+      const { cursor } = await readLines(entry.id);
+      this.reader.close();
+      if (this.shown?.live.id === entry.id) this.shown.live.clear(cursor);
     });
     byId("copy").onclick = () => this.copy();
-    byId("find").onclick = () => this.search.open();
-    byId("clear").onclick = () => this.screen?.clear();
+    byId("find").onclick = () => this.find();
     byId("fit").onclick = () => {
       this.screen?.fit();
-      if (matchMedia("(pointer: fine)").matches) this.screen?.focus();
+      this.focusScreen();
     };
     // The window's event and no observer: a notice that takes room from the terminal is not the person resizing it.
     addEventListener("resize", () => {
       const { screen } = this;
       clearTimeout(this.resizeTimer);
-      if (!document.hidden) this.resizeTimer = setTimeout(() => screen?.fit(), resizeSettleMs);
+      if (!document.hidden) this.resizeTimer = setTimeout(() => screen === this.screen && screen?.follow(), resizeSettleMs);
     });
   }
 
   get screen(): Screen | undefined {
-    return this.shown?.screen;
+    return this.shown?.live.screen;
   }
 
   get entry(): Entry | undefined {
@@ -57,34 +66,71 @@ export class Pane {
   }
 
   show(entry: Entry | undefined): void {
-    if (this.screen?.id !== entry?.id) {
-      this.screen?.dispose();
+    if (this.entry?.id !== entry?.id) {
+      this.shown?.live.dispose();
       this.shown = undefined;
     }
     this.element.hidden = !entry;
     if (!entry) return;
     describe(entry);
-    this.sender.show(entry);
-    this.shown = { entry, screen: this.screen ?? this.open(entry.id) };
+    this.shown = { entry, live: this.shown?.live ?? this.open(entry.id) };
+    this.sender.show(entry, this.shown.live.screen);
+    this.commands.show(entry);
+  }
+
+  /** Not on a phone, where that would bring up the keyboard. */
+  focusScreen(): void {
+    if (!narrow.matches) this.screen?.focus();
+  }
+
+  find(): void {
+    if (!this.screen) return;
+    byId("reader-note").hidden = !this.screen.isFullScreen;
+    this.search.open();
   }
 
   copy(): void {
-    const { screen } = this;
-    if (screen) reporting(() => copyText(screen.text()))();
+    const text = this.reader.isOpen ? String(getSelection()) || byId("lines").innerText : this.screen?.text();
+    if (text !== undefined) reporting(() => copyText(text))();
   }
 
-  private open(id: string): Screen {
-    const screen = new Screen(id, () => this.noteTyping(id));
-    screen.screenReader = wantsScreenReader();
-    this.search.attach(screen);
-    this.sender.attach(screen);
-    return screen;
+  private open(id: string): LiveScreen {
+    const live = new LiveScreen(id, {
+      host: byId("screen"),
+      fitButton: byId("fit"),
+      typed: () => {
+        this.reader.close();
+        this.listener.typed(id);
+      },
+      pastTop: (lines) => reporting(() => this.reader.continueAbove(lines))(),
+    });
+    live.screen.screenReader = wantsScreenReader();
+    this.reader.attach(id);
+    this.search.attach(id);
+    return live;
   }
 
-  private noteTyping(id: string): void {
-    clearTimeout(this.typingTimer);
-    this.typingTimer = setTimeout(() => this.listener.typing(undefined), typingPauseMs);
-    this.listener.typing(id);
+  /** The line before a command's output is the command itself. */
+  private showOutput(line: number): void {
+    if (narrow.matches) this.commands.toggle();
+    this.search.forget();
+    reporting(() => this.reader.goTo(line - 1, "heading", ""))();
+  }
+
+  private backToScreen(): void {
+    this.search.forget();
+    byId("reader-note").hidden = true;
+    this.screen?.followOutput();
+    if (!byId("sender").contains(document.activeElement)) this.focusScreen();
+  }
+
+  private async end(entry: Entry): Promise<void> {
+    if (isRunning(entry)) {
+      if (await confirmKill(entry)) await act(entry, "kill");
+    } else if (await confirmRemove([entry])) {
+      await remove(entry);
+      this.listener.removed(entry.id);
+    }
   }
 
   private onClick(id: string, action: (entry: Entry) => Promise<void>): void {
@@ -92,35 +138,4 @@ export class Pane {
       if (this.entry) await action(this.entry);
     });
   }
-}
-
-function describe(entry: Entry): void {
-  const running = entry.state === "running";
-  byId("name").textContent = byId("name").title = entry.name;
-  refresh(byId("state"), [badge(entry)]);
-  refresh(byId("facts"), facts(entry));
-  byId<HTMLButtonElement>("window").disabled = !running;
-  byId("kill").ariaLabel = byId("kill").title = running ? "Kill" : "Remove";
-  const notice = byId("notice");
-  notice.textContent = noticeText(entry);
-  notice.hidden = !notice.textContent;
-  notice.className = running ? "attention" : "";
-}
-
-function facts(entry: Entry): HTMLElement[] {
-  const fact = (label: string, ...value: (Node | string)[]): HTMLElement =>
-    make("div", {}, make("dt", {}, label), make("dd", { title: typeof value[0] === "string" ? value[0] : "" }, ...value));
-  return [
-    fact("Directory", entry.cwd),
-    fact("Shell", entry.shell),
-    fact("PID", String(entry.pid)),
-    ...(entry.ports ? [fact("Ports", ...portLinks(entry))] : []),
-    ...(entry.command ? [fact("Running", entry.command)] : []),
-  ];
-}
-
-function noticeText(entry: Entry): string {
-  if (entry.state === "lost") return "This terminal was lost: its process was killed or the machine restarted. Above is what it had printed.";
-  if (entry.state !== "running") return `This terminal has exited${entry.exitCode === undefined ? "" : ` with code ${entry.exitCode}`}.`;
-  return entry.ask ? `Your agent asks: ${entry.ask}` : (entry.warning ?? "");
 }

@@ -5,6 +5,7 @@ export type Admission = "admitted" | "unreachable" | "expired" | "no-link";
 
 const siblings = new BroadcastChannel("porthole");
 const siblingPatienceMs = 400;
+const serverPatienceMs = 4000;
 let ticket: string | null = null;
 let sharing = false;
 
@@ -23,7 +24,7 @@ export function takeTicket(): void {
   const found = new URLSearchParams(location.hash.slice(1)).get("ticket");
   if (found === null) return;
   ticket = found;
-  history.replaceState(null, "", location.pathname);
+  history.replaceState(null, "", location.pathname + location.search);
 }
 
 async function accepted(attempt: Promise<unknown>): Promise<boolean> {
@@ -41,7 +42,7 @@ async function exchange(): Promise<void> {
 }
 
 async function tryEveryWay(): Promise<boolean> {
-  const check = (): Promise<boolean> => accepted(request("GET", "api/page/session"));
+  const check = (): Promise<boolean> => accepted(request("GET", "api/page/session", undefined, AbortSignal.timeout(serverPatienceMs)));
   if (ticket !== null && (await accepted(exchange()))) {
     ticket = null;
     return true;

@@ -1,5 +1,6 @@
-// The page's own keys are all Ctrl+Shift+letter, which no terminal program can tell from Ctrl+letter.
-const letters = ["L", "S", "F", "C"] as const;
+// The page's own keys are all Ctrl+Shift+letter, which no terminal program can tell from Ctrl+letter,
+// and Ctrl+^, which takes a terminal over in a window too.
+const letters = ["L", "S", "F", "C", "Digit6"] as const;
 type Letter = (typeof letters)[number];
 
 function letterOf(event: KeyboardEvent): Letter | undefined {

@@ -1,4 +1,3 @@
-import type { ISearchOptions } from "@xterm/addon-search";
 import type { ITerminalOptions } from "@xterm/xterm";
 
 export const terminalLook: ITerminalOptions = {
@@ -28,11 +27,4 @@ export const terminalLook: ITerminalOptions = {
     brightCyan: "#56d4ec",
     brightWhite: "#ffffff",
   },
-};
-
-export const matchLook: ISearchOptions["decorations"] = {
-  matchBackground: "#5a3d12",
-  matchOverviewRuler: "#f5b83d",
-  activeMatchBackground: "#9e6a03",
-  activeMatchColorOverviewRuler: "#f5b83d",
 };
