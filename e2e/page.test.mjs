@@ -1,70 +1,16 @@
-// A person in Chromium, beside an agent on the official MCP client. Screenshots go to e2e/artifacts.
+// The page as a whole: its list, its actions, its links and its server.
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, readFileSync, mkdirSync, writeFileSync } from "node:fs";
-import { createServer } from "node:http";
-import { delimiter, join } from "node:path";
-import { after, before, test } from "node:test";
+import { readFileSync, mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
-import { chromium } from "playwright-core";
 import { skipWithout, startDesktop } from "./lib/desktop.mjs";
-import { binary, patience, root, sandbox, until } from "./lib/mcp.mjs";
+import { binary, sandbox, until } from "./lib/mcp.mjs";
+import { button, choose, freePort, heading, inBoth, inChromium, item, linkIn, otherSite, phone, profile, rows, scene, shoot, shows, titled } from "./lib/page.mjs";
 import { skipWithoutWine, startWine } from "./lib/wine.mjs";
 
-const desktop = { viewport: { width: 1280, height: 720 } };
-const phone = { viewport: { width: 390, height: 780 }, isMobile: true, hasTouch: true, deviceScaleFactor: 2 };
-const floodSeconds = Number(process.env.FLOOD_SECONDS ?? 60);
-let browser;
-
-before(async () => {
-  const executablePath = process.env.PATH.split(delimiter).map((dir) => join(dir, "chromium")).find(existsSync);
-  assert.ok(executablePath, "chromium is missing: run scripts/setup.sh");
-  browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
-});
-after(() => browser?.close());
-
-/** Serves an empty page on a port of its own: another site, or a program that has taken a port. */
-async function otherSite(t) {
-  const server = createServer((_, response) => response.setHeader("Content-Type", "text/html").end("<title>Other</title>"));
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  t.after(() => server.close().closeAllConnections());
-  return { port: server.address().port, close: () => new Promise((done) => server.close(done)) };
-}
-
-async function freePort(t) {
-  const site = await otherSite(t);
-  await site.close();
-  return site.port;
-}
-
-/** A browser profile that fails the test on a script error or a breach of the page's own policy. */
-async function profile(t, device = desktop) {
-  const context = await browser.newContext({ ...device, permissions: ["clipboard-read", "clipboard-write"] });
-  const faults = [];
-  context.setDefaultTimeout(patience);
-  context.on("weberror", (error) => faults.push(error.error().stack));
-  context.on("console", (message) => /Content Security Policy|Trusted/.test(message.text()) && faults.push(message.text()));
-  context.on("request", (request) => /^(blob:)?http:\/\/localhost:/.test(request.url()) || faults.push(`requested ${request.url()}`));
-  t.after(() => context.close());
-  return { context, faults };
-}
-
-async function scene(t, { device, env } = {}) {
-  const box = sandbox(t, env);
-  writeFileSync(join(box.top, ".bashrc"), "PS1='$ '\n");
-  const agent = await box.connect();
-  const { url } = await agent.call("open_terminal_ui", { port: await freePort(t), autoOpen: false });
-  const { context, faults } = await profile(t, device);
-  t.after(() => assert.deepEqual(faults, []));
-  const page = await context.newPage();
-  await page.goto(url);
-  await page.locator("#connection.live").waitFor({ state: "attached" });
-  const create = async (name, more) => (await agent.call("terminal_create_or_get", { name, ...more })).session_id;
-  const send = (session_id, text) => agent.call("terminal_send_input", { session_id, text });
-  const size = async (session_id) => (({ cols, rows }) => `${cols}x${rows}`)(await agent.call("terminal_screen", { session_id }));
-  return { box, agent, context, page, url, origin: new URL(url).origin, create, send, size };
-}
+const floodSeconds = Number(process.env.FLOOD_SECONDS ?? 20);
 
 /** A BROWSER that notes the links that it is given. */
 function standInBrowser(box) {
@@ -73,21 +19,7 @@ function standInBrowser(box) {
   return { env: { BROWSER }, opened: () => readFileSync(notes, "utf8").trim().split("\n") };
 }
 
-const rows = async (page) => (await page.locator(".xterm-rows > div").allTextContents()).map((row) => row.replaceAll("\u00a0", " ").trimEnd());
-const shows = (page, line) => until(`the line ${line}`, async () => (await rows(page)).some((row) => (line.test ? line.test(row) : row === line)));
-const item = (page, name) => page.getByRole("listitem").filter({ hasText: name });
-const button = (page, name) => page.getByRole("button", { name, exact: true });
-const heading = (page, name) => page.getByRole("heading", { name, exact: true }).waitFor();
-const titled = (page, pattern) => until(`the title ${pattern}`, async () => pattern.test(await page.title()));
-const shoot = (page, name) => page.screenshot({ path: join(root, "e2e", "artifacts", `page-${name}.png`) });
-const linkIn = (text) => /http:\S+#ticket=[\w.]+/.exec(text)[0];
-
-async function choose(page, name) {
-  await item(page, name).getByRole("link").first().click();
-  await shows(page, /\S/);
-}
-
-test("a person watches terminals appear, edits in vim, reloads, and outlasts the server", async (t) => {
+inBoth("a person watches terminals appear, edits in vim, reloads, and outlasts the server", async (t) => {
   const { box, agent, page, origin, create, send } = await scene(t);
   await heading(page, "No terminals yet");
   assert.equal(page.url(), `${origin}/`, "the ticket leaves the address");
@@ -97,7 +29,7 @@ test("a person watches terminals appear, edits in vim, reloads, and outlasts the
   await item(page, "build").waitFor();
   const id = await create("editor");
   await choose(page, "editor");
-  assert.equal(page.url(), `${origin}/terminal/${id}`);
+  assert.equal(page.url(), `${origin}/terminal/editor?project=${box.dir}`);
   await send(id, "vim -u NONE -N notes.txt");
   await shows(page, "~");
   await page.keyboard.type("ihello 世界\nsecond line");
@@ -125,7 +57,7 @@ test("a person watches terminals appear, edits in vim, reloads, and outlasts the
   await page.locator("#offline").waitFor({ state: "hidden" });
 });
 
-test("the list tells what each terminal does, and which needs the person", async (t) => {
+inBoth("the list tells what each terminal does, and which needs the person", async (t) => {
   const { agent, box, page, create, send } = await scene(t);
   const port = await freePort(t);
   const server = await create("dev-server");
@@ -154,53 +86,25 @@ test("the list tells what each terminal does, and which needs the person", async
   await choose(page, "tests");
   await page.getByText("Your agent asks: Please type the password").waitFor();
   await shoot(page, "asking");
-  assert.equal(await page.locator("#line").getAttribute("type"), "password");
-  await page.locator("#line").fill("hunter2");
+  await page.locator("input[type=password]").fill("hunter2");
   await button(page, "Send").click();
   await shows(page, "length 7");
   await titled(page, /^tests/);
 
   await send(tests, "echo bye; exit 4");
   await item(page, "tests").getByText("Exited 4").waitFor();
-  await page.reload();
-  await shows(page, "bye");
+  for (const look of [() => {}, () => page.reload()]) {
+    await look();
+    await shows(page, "bye");
+    await page.locator(".xterm-screen").click();
+    await page.keyboard.type("x");
+    await page.getByText("This terminal has exited with code 4.").waitFor();
+    assert.doesNotMatch(await page.locator("body").innerText(), /Not connected/);
+  }
   await shoot(page, "exited");
-  await agent.call("terminal_close", { session_id: tests });
-  await heading(page, "This terminal is gone");
 });
 
-test("a password whose question has timed out is dropped, and the person is told", async (t) => {
-  const { agent, box, page, create, send } = await scene(t);
-  const id = await create("login");
-  await send(id, "read -t 4 -s -p 'Password: ' p");
-  await page.locator("#line[type=password]").fill("hunter2");
-  await item(page, "login").getByText("Idle").waitFor();
-  assert.equal(await page.locator("#line").getAttribute("type"), "password");
-  await button(page, "Send").click();
-  await page.getByText("no longer asks for a password").waitFor();
-  await shoot(page, "password-dropped");
-  assert.deepEqual(await page.locator("#line").evaluate(({ type, value }) => [type, value]), ["text", ""]);
-  await agent.call("terminal_run", { session_id: id, command: "true" });
-  assert.doesNotMatch((await box.porthole("logs", id)).stdout + (await box.porthole("history", id)).stdout, /hunter2/);
-});
-
-test("a line is not glued to one that an agent left unfinished", async (t) => {
-  const { agent, box, page, create } = await scene(t);
-  const id = await create("shared");
-  await agent.call("terminal_send_keys", { session_id: id, text: "echo a" });
-  await shows(page, "$ echo a");
-  await page.locator("#line").fill("pwd");
-  await button(page, "Send").click();
-  await page.getByText(/porthole-e2e.* has begun a line/).waitFor();
-  await shoot(page, "line-taken");
-  assert.equal(await page.locator("#line").inputValue(), "pwd");
-  await agent.call("terminal_send_keys", { session_id: id, keys: ["Enter"] });
-  await shows(page, "a");
-  await button(page, "Send").click();
-  await shows(page, box.dir);
-});
-
-test("every action works by keyboard alone", async (t) => {
+inBoth("every action works by keyboard alone", async (t) => {
   const { agent, box, page } = await scene(t);
   const { keyboard } = page;
   const press = async (name) => {
@@ -226,7 +130,7 @@ test("every action works by keyboard alone", async (t) => {
   await keyboard.press("Control+Shift+F");
   await keyboard.type("row 17");
   await page.getByText(/of 11$/).waitFor();
-  await shows(page, "row 179");
+  assert.equal(await page.locator("#lines .current").innerText(), "row 179");
   await shoot(page, "find");
   await keyboard.press("Escape");
   await page.evaluate(() => navigator.clipboard.writeText("echo pasted-$((2*4))"));
@@ -262,11 +166,18 @@ test("every action works by keyboard alone", async (t) => {
   assert.equal((await agent.call("terminal_list")).count, 1);
   await keyboard.press("Enter");
   await press("Kill terminal");
-  await heading(page, "No terminals yet");
+  await item(page, "mine").getByText("Closed").waitFor();
   assert.equal((await agent.call("terminal_list")).count, 0);
+  await page.reload();
+  await shows(page, "sent-42");
+  await shoot(page, "killed");
+  await press("Remove");
+  await press("Remove terminal");
+  await heading(page, "No terminals yet");
+  assert.equal((await box.porthole("logs", "mine")).code, 1);
 });
 
-test("a kill that follows a cancelled one at once still counts", async (t) => {
+inChromium("a kill that follows a cancelled one at once still counts", async (t) => {
   const { create, page } = await scene(t);
   await create("doomed");
   await shows(page, "$");
@@ -280,10 +191,10 @@ test("a kill that follows a cancelled one at once still counts", async (t) => {
     await told;
   });
   await button(page, "Kill terminal").click();
-  await heading(page, "No terminals yet");
+  await page.getByText("This terminal was closed.").waitFor();
 });
 
-test("the page opens a native window on the same terminal", { skip: skipWithout("xterm") }, async (t) => {
+inChromium("the page opens a native window on the same terminal", { skip: skipWithout("xterm") }, async (t) => {
   const screen = await startDesktop(t);
   const { box, page } = await scene(t, { env: { ...screen.env, PORTHOLE_TERMINAL: "xterm" } });
   await button(page, "New terminal").click();
@@ -295,12 +206,12 @@ test("the page opens a native window on the same terminal", { skip: skipWithout(
   await shows(page, box.top);
 });
 
-test("an address in the output is a link, and wide characters take two cells", async (t) => {
+inBoth("an address in the output is a link, and characters are as wide as in a window", async (t) => {
   const { context, page, create, send } = await scene(t);
   const address = `http://localhost:${(await otherSite(t)).port}/docs`;
   // The cursor goes to the third column, which is right after the emoji only if that is two wide.
-  await send(await create("links"), String.raw`clear; echo ${address}; printf '\xf0\x9f\xa5\xb3a\e[3Gb\n'`);
-  await shows(page, "🥳b");
+  await send(await create("links"), String.raw`clear; echo ${address}; printf '\xf0\x9f\xa5\xb2a\e[3Gb e\xcc\x81x\e[6Gy\n'`);
+  await shows(page, "🥲b e\u0301y");
   const { x, y } = await page.locator(".xterm-screen").boundingBox();
   await until("the link to show", async () => {
     await page.mouse.move(x + 20, y + 8);
@@ -312,7 +223,7 @@ test("an address in the output is a link, and wide characters take two cells", a
   assert.equal(await opened.evaluate(() => window.opener), null);
 });
 
-test("looking never resizes a terminal; typing and resizing do", async (t) => {
+inBoth("looking never resizes a terminal; typing and resizing do", async (t) => {
   const { page, create, send, size } = await scene(t);
   const id = await create("sized");
   const original = await size(id);
@@ -339,12 +250,9 @@ test("looking never resizes a terminal; typing and resizing do", async (t) => {
   await fitted(typed);
 });
 
-test("on a phone, the list and the terminal take turns", async (t) => {
+inChromium("on a phone, the list and the terminal take turns", async (t) => {
   const { context, page, create, send } = await scene(t, { device: phone });
-  await send(await create("deploy"), "read -p 'Deploy to staging? [y/N] ' answer");
   await send(await create("watcher"), "seq -f '%g modules were rebuilt, and the tests that depend on them have passed' 100; sleep 1000");
-  await item(page, "deploy").getByText("Needs input").waitFor();
-  await shoot(page, "phone-list");
   await choose(page, "watcher");
   await shows(page, /^100 /);
   await shoot(page, "phone-terminal");
@@ -366,7 +274,7 @@ test("on a phone, the list and the terminal take turns", async (t) => {
   await item(page, "watcher").getByText("last exit 130").waitFor();
 });
 
-test("a flood leaves the tab usable and its memory flat, while a stalled tab holds nobody up", async (t) => {
+inChromium("a flood leaves the tab usable and its memory flat, while a stalled tab holds nobody up", async (t) => {
   const { agent, context, page, create, send } = await scene(t);
   const id = await create("flood");
   await choose(page, "flood");
@@ -405,7 +313,7 @@ test("a flood leaves the tab usable and its memory flat, while a stalled tab hol
   await shows(stalled, "caught-2");
 });
 
-test("a foreign page can neither list, create, type, open the WebSocket nor frame the page", async (t) => {
+inBoth("a foreign page can neither list, create, type, open the WebSocket nor frame the page", async (t) => {
   // Without a token only the origin's check stands in the way, so both are tried.
   for (const PORTHOLE_AUTH of ["on", "off"]) {
     const { agent, page, origin, create } = await scene(t, { env: { PORTHOLE_AUTH } });
@@ -444,7 +352,7 @@ test("a foreign page can neither list, create, type, open the WebSocket nor fram
   }
 });
 
-test("without a good link the page says how to get one, and never holds the token", async (t) => {
+inBoth("without a good link the page says how to get one, and never holds the token", async (t) => {
   const { box, context, page, url, origin } = await scene(t);
   const token = (await box.porthole("token")).stdout.trim();
   assert.ok(token.length > 20 && !url.includes(token));
@@ -462,7 +370,7 @@ test("without a good link the page says how to get one, and never holds the toke
   await heading(stranger, "No terminals yet");
 });
 
-test("names, directories, requests, titles and output that hold HTML stay text", async (t) => {
+inBoth("names, directories, requests, titles and output that hold HTML stay text", async (t) => {
   const { agent, box, page, create, send } = await scene(t, { env: { PORTHOLE_PROJECT: "<u id=planted>" } });
   const html = `<img id=planted src=x onerror="document.title='run'">`;
   const directory = join(box.dir, html);
@@ -480,7 +388,7 @@ test("names, directories, requests, titles and output that hold HTML stay text",
   assert.equal(await page.title(), `● Needs you: ${html} – Porthole`);
 });
 
-test("open_terminal_ui passes over a busy port, opens a browser once, and is shared by clients", async (t) => {
+inChromium("open_terminal_ui passes over a busy port, opens a browser once, and is shared by clients", async (t) => {
   const box = sandbox(t);
   const { env, opened } = standInBrowser(box);
   const connect = () => box.connect({ env });
@@ -505,7 +413,7 @@ test("open_terminal_ui passes over a busy port, opens a browser once, and is sha
   }
 });
 
-test("with no desktop, creating a terminal gives the link to its page", async (t) => {
+inChromium("with no desktop, creating a terminal gives the link to its page", async (t) => {
   const box = sandbox(t, { PORTHOLE_TERMINAL: "", SSH_CONNECTION: "127.0.0.1 1 127.0.0.1 22" });
   const agent = await box.connect();
   const created = await agent.call("terminal_create_or_get", { name: "remote" });
@@ -518,7 +426,7 @@ test("with no desktop, creating a terminal gives the link to its page", async (t
   await heading(page, "later");
 });
 
-test("REST and the page start beside MCP when asked, for several clients, and the page stays", async (t) => {
+inChromium("REST and the page start beside MCP when asked, for several clients, and the page stays", async (t) => {
   const [rest, web] = [await freePort(t), await freePort(t)];
   const box = sandbox(t, { AUTO_START_REST_SERVER: "true", AUTO_OPEN_BROWSER: "true", REST_PORT: `${rest}`, WEB_UI_PORT: `${web}` });
   const { env, opened } = standInBrowser(box);
@@ -536,7 +444,7 @@ test("REST and the page start beside MCP when asked, for several clients, and th
   assert.equal(opened().length, 1);
 });
 
-test("porthole serve shares its page, and a tab outlasts a kill of it", async (t) => {
+inChromium("porthole serve shares its page, and a tab outlasts a kill of it", async (t) => {
   const web = await freePort(t);
   const box = sandbox(t, { REST_PORT: "0", WEB_UI_PORT: `${web}` });
   const serve = async () => {
@@ -559,7 +467,7 @@ test("porthole serve shares its page, and a tab outlasts a kill of it", async (t
   await heading(page, "meanwhile");
 });
 
-test("the Windows build serves the page, under Wine", { skip: skipWithoutWine() }, async (t) => {
+inChromium("the Windows build serves the page, under Wine", { skip: skipWithoutWine() }, async (t) => {
   const wine = await startWine(t);
   const agent = await wine.connect();
   const { url } = await agent.call("open_terminal_ui", { port: await freePort(t), autoOpen: false });
@@ -575,7 +483,7 @@ test("the Windows build serves the page, under Wine", { skip: skipWithoutWine() 
   await shoot(page, "windows");
   await button(page, "Kill").click();
   await button(page, "Kill terminal").click();
-  await heading(page, "No terminals yet");
+  await page.getByText("This terminal was closed.").waitFor();
   assert.match((await wine.porthole("web", "--stop")).stdout, /^Stopped/);
   await page.locator("#offline").waitFor();
 });

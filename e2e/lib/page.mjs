@@ -1,0 +1,105 @@
+// A person in a browser, beside an agent on the official MCP client. Screenshots go to e2e/artifacts.
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { existsSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { delimiter, join } from "node:path";
+import { after, test } from "node:test";
+import { chromium, firefox } from "playwright-core";
+import { patience, root, sandbox, until } from "./mcp.mjs";
+
+const desktop = { viewport: { width: 1280, height: 720 } };
+export const phone = { viewport: { width: 390, height: 780 }, isMobile: true, hasTouch: true, deviceScaleFactor: 2 };
+
+/** @type {(program: string) => string} */
+function installed(program) {
+  const path = process.env.PATH.split(delimiter).map((dir) => join(dir, program)).find(existsSync);
+  assert.ok(path, `${program} is missing: run scripts/setup.sh`);
+  return path;
+}
+
+const launchers = {
+  Chromium: () => chromium.launch({ executablePath: installed("chromium"), args: ["--disable-gpu", "--disable-quic"] }),
+  // This channel drives a stock Firefox, over WebDriver BiDi.
+  Firefox: () =>
+    firefox.launch({ channel: "moz-firefox", executablePath: installed("firefox-esr"), firefoxUserPrefs: { "dom.events.testing.asyncClipboard": true } }),
+};
+const launched = {};
+after(() => Promise.all(Object.values(launched).map(async (browser) => (await browser).close())));
+
+/** @type {(t: import("node:test").TestContext) => boolean} */
+export const isFirefox = (t) => t.name.endsWith("(Firefox)");
+
+/** @type {(t: import("node:test").TestContext) => Promise<import("playwright-core").Browser>} */
+function browserOf(t) {
+  const name = isFirefox(t) ? "Firefox" : "Chromium";
+  return (launched[name] ??= launchers[name]());
+}
+
+/** For what needs Chromium's own protocol, or tests the server more than the page. @type {typeof test} */
+export const inChromium = (name, ...rest) => test(`${name} (Chromium)`, ...rest);
+
+/** @type {typeof test} */
+export const inBoth = (name, ...rest) => Object.keys(launchers).forEach((browser) => test(`${name} (${browser})`, ...rest));
+
+/** Serves an empty page on a port of its own: another site, or a program that has taken a port. */
+export async function otherSite(t) {
+  const server = createServer((_, response) => response.setHeader("Content-Type", "text/html").end("<title>Other</title>"));
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  t.after(() => server.close().closeAllConnections());
+  return { port: server.address().port, close: () => new Promise((done) => server.close(done)) };
+}
+
+export async function freePort(t) {
+  const site = await otherSite(t);
+  await site.close();
+  return site.port;
+}
+
+/** A browser profile that fails the test on a script error or a breach of the page's own policy. */
+export async function profile(t, device = desktop) {
+  const context = await (await browserOf(t)).newContext({ ...device, permissions: isFirefox(t) ? [] : ["clipboard-read", "clipboard-write"] });
+  const faults = [];
+  context.setDefaultTimeout(patience);
+  context.on("weberror", (error) => faults.push(error.error().stack));
+  context.on("console", (message) => /Content Security Policy|Trusted/.test(message.text()) && faults.push(message.text()));
+  context.on("request", (request) => /^(blob:)?http:\/\/localhost:/.test(request.url()) || faults.push(`requested ${request.url()}`));
+  t.after(() => context.close());
+  return { context, faults };
+}
+
+export async function scene(t, { device, env } = {}) {
+  const box = sandbox(t, env);
+  writeFileSync(join(box.top, ".bashrc"), "PS1='$ '\n");
+  const agent = await box.connect();
+  const { url } = await agent.call("open_terminal_ui", { port: await freePort(t), autoOpen: false });
+  const { context, faults } = await profile(t, device);
+  t.after(() => assert.deepEqual(faults, []));
+  const page = await context.newPage();
+  await page.goto(url);
+  await page.locator("#connection.live").waitFor({ state: "attached" });
+  const create = async (name, more) => (await agent.call("terminal_create_or_get", { name, ...more })).session_id;
+  const send = (session_id, text) => agent.call("terminal_send_input", { session_id, text });
+  const size = async (session_id) => (({ cols, rows }) => `${cols}x${rows}`)(await agent.call("terminal_screen", { session_id }));
+  return { box, agent, context, page, url, origin: new URL(url).origin, create, send, size };
+}
+
+export const rows = async (page) => (await page.locator(".xterm-rows > div").allTextContents()).map((row) => row.replaceAll("\u00a0", " ").trimEnd());
+export const shows = (page, line) => until(`the line ${line}`, async () => (await rows(page)).some((row) => (line.test ? line.test(row) : row === line)));
+export const item = (page, name) => page.getByRole("listitem").filter({ hasText: name });
+export const button = (page, name) => page.getByRole("button", { name, exact: true });
+export const heading = (page, name) => page.getByRole("heading", { name, exact: true }).waitFor();
+export const titled = (page, pattern) => until(`the title ${pattern}`, async () => pattern.test(await page.title()));
+export const shoot = (page, name) => page.screenshot({ path: join(root, "e2e", "artifacts", `page-${page.context().browser().browserType().name()}-${name}.png`) });
+export const linkIn = (text) => /http:\S+#ticket=[\w.]+/.exec(text)[0];
+
+export async function choose(page, name) {
+  await item(page, name).getByRole("link").first().click();
+  await shows(page, /\S/);
+}
+
+/** Sends text through the line at the bottom. */
+export async function submit(page, text) {
+  await page.locator("#line").fill(text);
+  await button(page, "Send").click();
+}
