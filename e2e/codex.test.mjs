@@ -107,6 +107,17 @@ test("Codex without a login is said to be so", async (t) => {
   assert.match(content[0].text, /^Error executing Codex bug fix: the Codex CLI is not logged in\. Run: codex login/);
 });
 
+for (const file of [".profile", ".bashrc"]) {
+  test(`Codex and its node are found on the PATH that ${file} sets`, async (t) => {
+    const { box, model, fix } = await start(t, () => ({ text: "All done" }), { PATH: "/nowhere" });
+    model.configureCodex();
+    writeFileSync(join(box.top, file), `printf 'Welcome'; read -r name; export PATH='${model.env.PATH}'\n`);
+    const { content, structuredContent: result } = await fix({ description: "x" });
+    assert.equal(result?.exitCode, 0, content[0].text);
+    assert.match(result.output, /^All done$/m);
+  });
+}
+
 test("a missing Codex is said to be so, and leaves nothing behind", async (t) => {
   const box = sandbox(t);
   const { call } = await box.connect({ env: { PATH: box.dir, SHELL: "/bin/sh" } });

@@ -132,7 +132,7 @@ func (s system) serverEnv(t target, entry configfile.Object) []string {
 			return !slices.Contains(passed, any(name))
 		})
 	}
-	if own, _ := entry["env"].(configfile.Object); !t.inProject { // a project's could load code too, as LD_PRELOAD does
+	if own, _ := entry[t.EnvKey()].(configfile.Object); !t.inProject { // a project's could load code too, as LD_PRELOAD does
 		for name, value := range own {
 			env = append(env, name+"="+s.expand(t.Client, fmt.Sprint(value)))
 		}

@@ -1,6 +1,7 @@
 package installers
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -33,31 +34,35 @@ func parseEnv(pairs []string) (configfile.Object, error) {
 // entry and the command line, each overruling the one before. Whatever else the user added stays.
 func (s system) entry(c clients.Client, w wish, present configfile.Object, replaced ...configfile.Object) configfile.Object {
 	entry := configfile.Object{}
+	maps.Copy(entry, c.Defaults)
 	maps.Copy(entry, present)
 	for _, remote := range []string{"url", "httpUrl", "serverUrl", "headers", "http_headers", "bearer_token_env_var"} {
 		delete(entry, remote)
 	}
-	if _, has := entry["type"]; has || c.Typed {
-		entry["type"] = "stdio"
+	if _, has := entry["type"]; has || c.Type != "" {
+		entry["type"] = cmp.Or(c.Type, "stdio")
 	}
-	entry["command"] = w.program
 	args := []any{}
 	for _, arg := range w.args {
 		args = append(args, arg)
 	}
-	entry["args"] = args
+	if c.Joined {
+		entry["command"] = append([]any{w.program}, args...)
+	} else {
+		entry["command"], entry["args"] = w.program, args
+	}
 
 	env, desktop := s.carried(c.Desktop)
 	var names []any
 	for _, earlier := range append(replaced, present) {
-		own, _ := earlier["env"].(configfile.Object)
+		own, _ := earlier[c.EnvKey()].(configfile.Object)
 		maps.Copy(env, own)
 		listed, _ := earlier["env_vars"].([]any)
 		names = union(names, listed)
 	}
 	maps.Copy(env, w.env)
 	if len(env) > 0 {
-		entry["env"] = env
+		entry[c.EnvKey()] = env
 	}
 	if names = union(names, desktop); len(names) > 0 {
 		entry["env_vars"] = names

@@ -99,16 +99,24 @@ func named(names ...string) Options { return Options{Clients: names} }
 
 func TestEveryClientOnEverySystem(t *testing.T) {
 	for goos, apps := range map[string]string{"linux": ".config", "darwin": "Library/Application Support", "windows": "AppData/Roaming"} {
-		m := newMachine(t, goos)
+		m, config, zed := newMachine(t, goos), ".config", ".config/zed"
+		if goos == "windows" {
+			config, zed = apps, apps+"/Zed"
+		}
 		m.wantFiles(m.mustInstall(named(ClientNames()...)),
 			apps+"/Claude/claude_desktop_config.json", ".claude.json", ".cursor/mcp.json",
 			apps+"/Code/User/globalStorage/saoudrizwan.claude-dev/settings/cline_mcp_settings.json",
-			".codeium/windsurf/mcp_config.json", apps+"/Code/User/mcp.json", ".codex/config.toml", ".gemini/settings.json")
+			".codeium/windsurf/mcp_config.json", apps+"/Code/User/mcp.json", ".codex/config.toml", ".gemini/settings.json",
+			".copilot/mcp-config.json", ".config/opencode/opencode.json", zed+"/settings.json", ".gemini/config/mcp_config.json", config+"/devin/mcp_config.json")
+		m.wantJSON(".copilot/mcp-config.json", `{"mcpServers":{"porthole":{"type":"local","command":"/opt/porthole","args":[],"tools":["*"]}}}`)
+		m.wantJSON(".config/opencode/opencode.json", `{"mcp":{"porthole":{"type":"local","command":["/opt/porthole"]}}}`)
+		m.wantJSON(zed+"/settings.json", `{"context_servers":{"porthole":{"command":"/opt/porthole","args":[]}}}`)
 		m.wantJSON(apps+"/Code/User/mcp.json", `{"servers":{"porthole":{"type":"stdio","command":"/opt/porthole","args":[]}}}`)
 		m.wantFiles(m.mustInstall(Options{Project: true}), "project/.mcp.json", "project/.cursor/mcp.json",
-			"project/.vscode/mcp.json", "project/.codex/config.toml", "project/.gemini/settings.json")
+			"project/.vscode/mcp.json", "project/.codex/config.toml", "project/.gemini/settings.json",
+			"project/.github/mcp.json", "project/opencode.json", "project/.zed/settings.json", "project/.agents/mcp_config.json", "project/.devin/mcp_config.json")
 		again := m.mustInstall(Options{})
-		if len(again) != 8 || slices.ContainsFunc(again, func(r Result) bool { return r.Change != Unchanged || r.Backup != "" }) {
+		if len(again) != 13 || slices.ContainsFunc(again, func(r Result) bool { return r.Change != Unchanged || r.Backup != "" }) {
 			t.Errorf("second run: %+v", again)
 		}
 	}
@@ -124,6 +132,33 @@ func TestFindsOnlyTheClientsPresent(t *testing.T) {
 	m.env["CLAUDE_CONFIG_DIR"] = filepath.Join(m.Home, "elsewhere")
 	m.programs["cline"], m.programs["codex"] = "/bin/cline", "/bin/codex"
 	m.wantFiles(m.mustInstall(Options{}), "elsewhere/.claude.json", ".cursor/mcp.json", ".cline/data/settings/cline_mcp_settings.json", ".codex/config.toml")
+}
+
+func TestEveryClientsFileIsKeptAroundTheEntry(t *testing.T) {
+	for _, c := range clients.All() {
+		m := newMachine(t, "linux")
+		name, _ := filepath.Rel(m.Home, c.Places(m.Host)[0].File)
+		head, tail := "\ufeff// mine\r\n{\r\n\t\""+c.Key+"\": {\r\n\t\t\"other\" : { \"command\":\"x\" },", "\r\n\t}, /* é */ \"size\": 1.50,\r\n}"
+		if c.Format == configfile.TOML {
+			head, tail = "# mine\r\n["+c.Key+".other]\r\ncommand='x'\r\n", ""
+		}
+		m.write(name, head+tail)
+		m.wantFiles(m.mustInstall(named(c.ID)), filepath.ToSlash(name))
+		if got := m.read(name); !strings.HasPrefix(got, head) || !strings.HasSuffix(got, tail) {
+			t.Errorf("%s has %q", c.Title, got)
+		}
+		if _, err := m.uninstall(named(c.ID)); err != nil || m.read(name) != head+tail {
+			t.Errorf("after uninstall %s has %q (%v)", c.Title, m.read(name), err)
+		}
+	}
+}
+
+func TestOpenCodesOwnFormOfAnEntry(t *testing.T) {
+	m := newMachine(t, "darwin")
+	const name = ".config/opencode/opencode.jsonc"
+	m.write(name, `{"mcp":{"old":{"type":"local","command":["npx","-y","persistent-terminal-mcp"],"environment":{"MAX_BUFFER_SIZE":"5"}}}}`)
+	m.wantFiles(m.mustInstall(Options{Env: []string{"A=b"}, TakeOver: func(Predecessor) bool { return true }}), name)
+	m.wantJSON(name, `{"mcp":{"porthole":{"type":"local","command":["/opt/porthole"],"environment":{"MAX_BUFFER_SIZE":"5","A":"b"}}}}`)
 }
 
 func TestClaudeDesktopFromTheStore(t *testing.T) {

@@ -11,11 +11,15 @@ import (
 
 // commandLine returns an entry's command and arguments.
 func commandLine(entry configfile.Object) []string {
-	program, _ := entry["command"].(string)
-	line := []string{program}
-	args, _ := entry["args"].([]any)
-	for _, arg := range args {
-		line = append(line, fmt.Sprint(arg))
+	words, _ := entry["command"].([]any)
+	if len(words) == 0 {
+		program, _ := entry["command"].(string)
+		args, _ := entry["args"].([]any)
+		words = append([]any{program}, args...)
+	}
+	var line []string
+	for _, word := range words {
+		line = append(line, fmt.Sprint(word))
 	}
 	return line
 }

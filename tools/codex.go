@@ -43,7 +43,7 @@ Fix the bug above. Then write a report in Markdown to %s, with:
 // FixBugRequest is a bug for the Codex CLI to fix.
 type FixBugRequest struct {
 	Description string `json:"description" desc:"Symptoms, files, expected result; Codex knows nothing else"`
-	Cwd         string `json:"cwd,omitempty" desc:"The project; default: the server's directory"`
+	Cwd         string `json:"cwd,omitempty" desc:"The project; default: the client's"`
 	Timeout     int    `json:"timeout,omitempty" desc:"ms, default 600000" max:"86400000"`
 }
 
@@ -134,7 +134,7 @@ func (s *Service) startCodex(ctx context.Context, dir string, request FixBugRequ
 	// The prompt is fixed text: on Windows, npm's codex.cmd hands it to a shell.
 	prompt := "Read the file " + run.description() + " and do what it asks."
 	run.Created, err = s.create(ctx, capture.Options{
-		Dir: request.Cwd, LongID: true,
+		Dir: request.Cwd, LongID: true, Env: s.envToFind(ctx, "codex", dir),
 		Program: []string{"codex", "exec", "--sandbox", s.settings.CodexSandbox, "--skip-git-repo-check", prompt},
 	})
 	if err == nil {

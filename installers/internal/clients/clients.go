@@ -15,9 +15,11 @@ type Client struct {
 	ID, Title string
 	Program   string // its command, which shows that it is installed before it has any settings
 	Format    configfile.Format
-	Key       string // the setting that holds its servers
-	Typed     bool   // its entries say "type": "stdio"
-	ByFolder  bool   // its user file also has servers for single folders, under "projects"
+	Key       string            // the setting that holds its servers
+	Type      string            // what its entries say under "type", if they must
+	Defaults  configfile.Object // what else an entry needs, unless the user has set it
+	Joined    bool              // an entry's command is one list with its arguments, and its env is called "environment"
+	ByFolder  bool              // its user file also has servers for single folders, under "projects"
 	Desktop   Carrier
 	Refuses   []configfile.Quirk
 	Places    func(Host) []Place // the first is the usual one
@@ -37,7 +39,7 @@ func All() []Client {
 		},
 		{
 			ID: "claude-code", Title: "Claude Code", Program: "claude", Format: configfile.JSON, Key: "mcpServers",
-			Typed: true, ByFolder: true, Desktop: Inherited, Places: claudeCodePlaces, Project: ".mcp.json",
+			Type: "stdio", ByFolder: true, Desktop: Inherited, Places: claudeCodePlaces, Project: ".mcp.json",
 			Refuses: []configfile.Quirk{configfile.UTF16, configfile.Comments, configfile.TrailingCommas},
 			Next:    "Start a new Claude Code session; /mcp lists the server.",
 		},
@@ -62,7 +64,7 @@ func All() []Client {
 		},
 		{
 			ID: "vscode", Title: "VS Code", Program: "code", Format: configfile.JSON, Key: "servers",
-			Typed: true, Desktop: Inherited, Refuses: utf8Only, Project: ".vscode/mcp.json",
+			Type: "stdio", Desktop: Inherited, Refuses: utf8Only, Project: ".vscode/mcp.json",
 			Places: func(h Host) []Place {
 				return []Place{in(filepath.Join(h.apps(), "Code/User"), "mcp.json"), in(filepath.Join(h.apps(), "Code - Insiders/User"), "mcp.json")}
 			},
@@ -84,6 +86,36 @@ func All() []Client {
 				return []Place{in(filepath.Join(h.dir("GEMINI_CLI_HOME", h.Home), ".gemini"), "settings.json")}
 			},
 			Next: "Start a new Gemini CLI session in a trusted folder; /mcp lists the server.",
+		},
+		{
+			ID: "copilot", Title: "Copilot CLI", Program: "copilot", Format: configfile.JSON, Key: "mcpServers",
+			Type: "local", Defaults: configfile.Object{"tools": []any{"*"}}, Desktop: Inherited, Refuses: utf8Only, Project: ".github/mcp.json",
+			Places: func(h Host) []Place {
+				return []Place{in(h.dir("COPILOT_HOME", filepath.Join(h.Home, ".copilot")), "mcp-config.json")}
+			},
+			Next: "Start a new Copilot CLI session; /mcp lists the server.",
+		},
+		{
+			ID: "opencode", Title: "OpenCode", Program: "opencode", Format: configfile.JSON, Key: "mcp",
+			Type: "local", Joined: true, Desktop: Inherited, Refuses: utf8Only, Places: openCodePlaces, Project: "opencode.json",
+			Next: "Start a new OpenCode session; opencode mcp list lists the server.",
+		},
+		{
+			// It has no Program, since ZFS has a daemon of that name.
+			ID: "zed", Title: "Zed", Format: configfile.JSON, Key: "context_servers",
+			Desktop: Inherited, Refuses: utf8Only, Places: zedPlaces, Project: ".zed/settings.json",
+			Next: "Zed starts it at once; the Agent Panel's settings list the server.",
+		},
+		{
+			ID: "antigravity", Title: "Antigravity", Program: "agy", Format: configfile.JSON, Key: "mcpServers",
+			Desktop: ByValue, Refuses: strictJSON, Places: antigravityPlaces, Project: ".agents/mcp_config.json",
+			Next: "Restart Antigravity.",
+		},
+		{
+			ID: "devin", Title: "Devin Desktop", Program: "devin", Format: configfile.JSON, Key: "mcpServers",
+			Desktop: ByReference, Refuses: utf8Only, Project: ".devin/mcp_config.json",
+			Places: func(h Host) []Place { return []Place{in(filepath.Join(h.config(), "devin"), "mcp_config.json")} },
+			Next:   "Restart Devin Desktop.",
 		},
 	}
 }
@@ -120,6 +152,43 @@ func clinePlaces(h Host) []Place {
 		places = append(places, in(filepath.Join(h.apps(), editor, "User/globalStorage/saoudrizwan.claude-dev"), name))
 	}
 	return append(places, in(filepath.Join(h.Home, ".cline"), "data/"+name))
+}
+
+// openCodePlaces is the same on every system. Of its two files, the one with comments has the last word.
+func openCodePlaces(h Host) []Place {
+	folder := filepath.Join(h.xdgConfig(), "opencode")
+	if commented := in(folder, "opencode.jsonc"); exists(commented.File) {
+		return []Place{commented}
+	}
+	return []Place{in(folder, "opencode.json")}
+}
+
+func zedPlaces(h Host) []Place {
+	const name = "settings.json"
+	switch h.OS {
+	case "windows":
+		return []Place{in(filepath.Join(h.apps(), "Zed"), name)}
+	case "darwin":
+		return []Place{in(filepath.Join(h.Home, ".config/zed"), name)}
+	}
+	return []Place{in(filepath.Join(h.apps(), "zed"), name), in(filepath.Join(h.Home, ".var/app/dev.zed.Zed/config/zed"), name)}
+}
+
+// antigravityPlaces has one file for the editor and the command, either of which may have made only its own folder.
+func antigravityPlaces(h Host) []Place {
+	place := in(filepath.Join(h.Home, ".gemini/config"), "mcp_config.json")
+	if own := h.Folders(filepath.Dir(place.Sign), "antigravity*"); own != nil {
+		place.Sign = own[0]
+	}
+	return []Place{place}
+}
+
+// EnvKey is the name under which an entry has its variables.
+func (c Client) EnvKey() string {
+	if c.Joined {
+		return "environment"
+	}
+	return "env"
 }
 
 // Names lists the clients' ids.

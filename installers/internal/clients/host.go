@@ -28,8 +28,18 @@ func (h Host) apps() string {
 	case "darwin":
 		return filepath.Join(h.Home, "Library/Application Support")
 	}
-	return h.dir("XDG_CONFIG_HOME", filepath.Join(h.Home, ".config"))
+	return h.xdgConfig()
 }
+
+// config is apps for a program that treats macOS as any other Unix.
+func (h Host) config() string {
+	if h.OS == "windows" {
+		return h.apps()
+	}
+	return h.xdgConfig()
+}
+
+func (h Host) xdgConfig() string { return h.dir("XDG_CONFIG_HOME", filepath.Join(h.Home, ".config")) }
 
 // Place is where a client may keep its config. The client is there if the File or the Sign is.
 type Place struct{ Sign, File string }
