@@ -78,11 +78,22 @@ func (s system) copyPath() string {
 
 // keepCopy brings the lasting copy up to date, even while a client runs the old one.
 func (s system) keepCopy() error {
-	binary, err := os.ReadFile(s.self)
+	// Without the console host that comes with it, the copy would fall back on Windows's older one.
+	for _, name := range []string{"conpty.dll", "OpenConsole.exe"} {
+		if beside := filepath.Join(filepath.Dir(s.self), name); exists(beside) {
+			if err := s.keepFile(beside, filepath.Join(filepath.Dir(s.copyPath()), name)); err != nil {
+				return err
+			}
+		}
+	}
+	return s.keepFile(s.self, s.copyPath())
+}
+
+func (s system) keepFile(from, path string) error {
+	binary, err := os.ReadFile(from)
 	if err != nil {
 		return err
 	}
-	path := s.copyPath()
 	if old, _ := os.ReadFile(path); bytes.Equal(old, binary) {
 		return nil
 	}

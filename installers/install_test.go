@@ -363,3 +363,14 @@ func TestShimsGoThroughCmd(t *testing.T) {
 		}
 	}
 }
+
+func TestTheLastingCopyHasTheConsoleHostBesideIt(t *testing.T) {
+	m := newMachine(t, "windows")
+	m.self = m.write("cache/porthole.exe", "program")
+	m.write("cache/conpty.dll", "library")
+	m.write("cache/OpenConsole.exe", "host")
+	err := m.keepCopy()
+	if got := m.read(".porthole/installed/conpty.dll") + m.read(".porthole/installed/OpenConsole.exe"); err != nil || got != "libraryhost" {
+		t.Errorf("got %q (%v)", got, err)
+	}
+}
