@@ -30,6 +30,7 @@ var launchers = []launcher{
 		signs: []string{"CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT"},
 		adds:  []string{"CLAUDE_CODE_*_TOKEN", "AI_AGENT", "COREPACK_ENABLE_AUTO_PIN", "NoDefaultCurrentDirectoryInExePath"},
 	},
+	{signs: []string{"COPILOT_CLI_BINARY_VERSION"}, adds: []string{"PYTHONUNBUFFERED"}},
 	{signs: []string{"OPENCODE"}, adds: []string{"OPENCODE", "OPENCODE_PID", "AGENT"}},
 	{
 		adds: []string{
@@ -40,7 +41,7 @@ var launchers = []launcher{
 			"CLAUDE_CODE_PERSONS_*", "CLAUDE_CODE_INSTALLED_VIA_*", "CLAUDE_CODE_*_FILE_DESCRIPTOR",
 			"GEMINI_CLI", "GEMINI_CLI_NO_RELAUNCH", "GEMINI_CLI_IDE_*",
 			"CODEX_THREAD_ID", "CODEX_CI", "CODEX_MANAGED_BY_*",
-			"COPILOT_CLI", "COPILOT_CLI_BINARY_VERSION", "COPILOT_LOADER_PID", "COPILOT_RUN_APP", "COPILOT_AGENT_SESSION_ID",
+			"COPILOT_CLI_BINARY_VERSION", "COPILOT_CLI_RESOLVED_*", "COPILOT_AGENT_SESSION_ID",
 		},
 		keeps: []string{"VSCODE_PORTABLE", "VSCODE_EXTENSIONS", "VSCODE_APPDATA"},
 	},
