@@ -87,8 +87,8 @@ test("both servers' tools are declared with their arguments and hints", async (t
         assert.equal(inputSchema.properties[key]?.type, type, key);
       }
       assert.deepEqual(inputSchema.required ?? [], words.filter((word) => word.endsWith("!")).map((word) => word.slice(0, -1)));
-      assert.equal(outputSchema, undefined);
       const persistent = !name.startsWith("terminal_");
+      assert.equal(outputSchema?.type, persistent ? undefined : "object");
       for (const hint of persistent ? ["readOnly"] : ["readOnly", "destructive", "idempotent", "openWorld"]) {
         assert.equal(annotations[`${hint}Hint`] ?? hint === "openWorld", hints.includes(hint), hint);
       }
@@ -362,7 +362,7 @@ test("persistent-terminal-mcp: variables, resources and prompts", async (t) => {
   assert.equal(await resource(`terminal://output/${terminalId}`, "text/plain"), `${numbers(102, 600)}\n$`);
   await call("create_terminal", { name: "a b/配置" });
   await resource(`terminal://output/${encodeURIComponent("a b/配置")}`, "text/plain");
-  await assert.rejects(client.readResource({ uri: "terminal://output/nope" }), { code: -32603, message: /Terminal nope not found/ });
+  await assert.rejects(client.readResource({ uri: "terminal://output/nope" }), { code: -32002, message: /Terminal nope not found/ });
 
   const prompts = [
     ["codex-tui-best-practices", { terminalId: "abc123" }, /abc123/],

@@ -27,7 +27,7 @@ func (t Tool) reply() reflect.Type {
 	case "terminal_create_or_get":
 		return reflect.TypeFor[Session]()
 	case "terminal_send_input":
-		return reflect.TypeFor[Sent]()
+		return reflect.TypeFor[Answered]()
 	case "terminal_get_output":
 		return reflect.TypeFor[Output]()
 	case "terminal_screen":

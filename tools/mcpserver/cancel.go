@@ -7,7 +7,6 @@ import (
 	"io"
 	"net/http"
 	"sync"
-	"time"
 
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
@@ -15,76 +14,57 @@ import (
 	"github.com/porthole-mcp/porthole/internal/caller"
 )
 
-// crossing is how long after a reply a cancellation may come that was sent before the client had read it.
-const crossing = 2 * time.Second
-
 // replies is the server's end of stdio. It keeps back the reply to a cancelled call, which mcp-go would send.
 type replies struct {
 	out io.Writer
 
-	mu    sync.Mutex
-	calls map[string]*caller.Call // by request id, until a cancellation can no longer concern them
+	mu         sync.Mutex
+	unanswered map[string]*caller.Call // by request id
 }
 
 func (r *replies) expect(id string) *caller.Call {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.calls == nil {
-		r.calls = map[string]*caller.Call{}
-	}
-	r.calls[id] = &caller.Call{}
-	return r.calls[id]
+	r.unanswered[id] = &caller.Call{}
+	return r.unanswered[id]
 }
 
-func (r *replies) call(id string) *caller.Call {
+// cancel does nothing once the reply has gone: OpenCode cancels each call whose reply it has used.
+func (r *replies) cancel(id string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.calls[id]
-}
-
-func (r *replies) cancel(id string) {
-	if call := r.call(id); call != nil {
+	if call := r.unanswered[id]; call != nil {
 		call.Drop()
 	}
 }
 
 // Write takes one whole message.
 func (r *replies) Write(message []byte) (int, error) {
-	id, isReply := replyID(message)
-	call := r.call(id)
-	if !isReply || call == nil {
-		return r.out.Write(message)
-	}
-	if call.Dropped() {
-		r.forget(id, call)
+	id := replyID(message)
+	r.mu.Lock()
+	call := r.unanswered[id]
+	delete(r.unanswered, id)
+	r.mu.Unlock()
+	if call != nil && call.Dropped() {
 		return len(message), nil
 	}
-	defer time.AfterFunc(crossing, func() { r.forget(id, call) })
 	return r.out.Write(message)
 }
 
-func (r *replies) forget(id string, call *caller.Call) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.calls[id] == call {
-		delete(r.calls, id)
-	}
-}
-
-// replyID reads no further than the start of a result, which may be long.
-func replyID(message []byte) (id string, isReply bool) {
+// replyID is "" for a message that is no reply. It reads no further than the start of a result, which may be long.
+func replyID(message []byte) (id string) {
 	decoder := json.NewDecoder(bytes.NewReader(message))
 	for _, err := decoder.Token(); err == nil; {
 		key, _ := decoder.Token()
 		if key == "result" || key == "error" {
-			return id, true
+			return id
 		}
 		var value any
 		if err = decoder.Decode(&value); key == "id" {
 			id = idKey(value)
 		}
 	}
-	return "", false
+	return ""
 }
 
 // dropIfCancelled is for HTTP, where a client may also cancel by closing the connection.

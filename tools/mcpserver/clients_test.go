@@ -178,7 +178,7 @@ func TestNoWaitOutlastsItsClient(t *testing.T) {
 		testkit.Eventually(t, "a prompt", func() bool {
 			return c.call("terminal_run", object{"session_id": "t", "command": "while sleep .05; do echo tick; done", "timeout_ms": hour})["state"] == "running"
 		})
-		c.expect(c.begin("terminal_wait", object{"session_id": "t", "timeout_ms": hour}), `"state":"running"`)
+		c.expect(c.begin("terminal_wait", object{"session_id": "t", "timeout_ms": hour}), `"state":"running"`, "PORTHOLE_MAX_WAIT_MS")
 		c.expect(c.begin("wait_for_output", object{"terminalId": "t", "timeout": hour, "stableTime": hour}), "time limit came first")
 	}
 }
@@ -191,15 +191,15 @@ func TestACancelledCallGetsNoReplyAndLosesNoOutput(t *testing.T) {
 	c := serve(t).withTerminal()
 	c.call("terminal_run", object{"session_id": "t", "command": "echo first; until [ -e go ]; do sleep .02; done; echo second; sleep 600", "wait_for": "first"})
 	folder(t, c.home, "go")
-	waitForSecond := object{"session_id": "t", "wait_for": "second"}
+	testkit.Eventually(t, "the second line", func() bool {
+		return c.call("terminal_search", object{"session_id": "t", "pattern": "^second"})["total"] == 1.0
+	})
 	id := c.beginWaits(1)[0]
 	c.cancel(id)
 
-	// This cancellation crosses its reply, which the client then drops.
-	crossed := c.begin("terminal_wait", waitForSecond)
-	c.expect(crossed, `"output":"second"`)
-	c.cancel(crossed)
-	c.expect(c.begin("terminal_wait", waitForSecond), `"state":"matched"`, `"output":"second"`)
+	answered := c.begin("terminal_wait", object{"session_id": "t", "wait_for": "second"})
+	c.expect(answered, `"output":"second"`)
+	c.cancel(answered) // as OpenCode does with every call
 	c.expect(c.begin("terminal_wait", object{"session_id": "t", "timeout_ms": 1}), `"state":"running"`, `"output":""`)
 
 	if c.stop(); c.find(func(m message) bool { return m.ID == id }) != nil {
@@ -325,5 +325,12 @@ func TestAnUnknownResourceHasTheCodeOfItsRevision(t *testing.T) {
 				t.Errorf("%s: got %+v, want %d", uri, reply.Error, want)
 			}
 		}
+	}
+}
+
+func TestGeminisOwnArgumentIsNotRemarkedOn(t *testing.T) {
+	c := serve(t).initialize("gemini-cli-mcp-client", object{})
+	if listing := c.call("terminal_list", object{"wait_for_previous": true}); listing["note"] != nil {
+		t.Errorf("got %v", listing)
 	}
 }

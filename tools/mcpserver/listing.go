@@ -11,8 +11,8 @@ import (
 	"github.com/porthole-mcp/porthole/tools"
 )
 
-// Some clients show only the first line until a model asks for more, and Claude Code cuts the whole at 2 KB.
-const instructions = `Use Porthole's terminal_run for dev servers, watchers, REPLs, ssh and anything long-running or interactive: its named terminals outlive this session, in windows that the user can watch and type in.
+// Some clients show only the first line, Copilot CLI only 160 characters of it, and Claude Code cuts the whole at 2 KB.
+const instructions = `Use terminal_run for servers, REPLs and anything long-running or interactive: its terminals outlive this session, and the user can watch and type.
 - Start with terminal_create_or_get(name). Every tool takes a terminal's name or id; terminal_list shows what already runs.
 - Run commands with terminal_run: it returns the output and exit code when the command ends. Do not poll or sleep.
 - For a server or watcher, use a terminal of its own and pass wait_for or wait_for_port. terminal_wait goes on waiting.

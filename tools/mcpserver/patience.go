@@ -10,17 +10,15 @@ import (
 const replyTime = 5 * time.Second
 
 // callLimits is how long each client waits for a tool by default, by the first words of the name it gives.
+// Copilot CLI and OpenCode wait for as long as they hear of progress.
 var callLimits = map[string]time.Duration{
-	"cline":                    time.Minute,
-	"claude-ai":                time.Minute, // Claude Desktop; some versions wait for four
-	"claude-desktop":           time.Minute,
-	"local-agent-mode":         time.Minute, // Claude Desktop's agent
-	"zed":                      time.Minute,
-	"opencode":                 time.Minute,
-	"copilot-cli":              3 * time.Minute,
-	"github-copilot-developer": 3 * time.Minute,
-	"codex":                    5 * time.Minute,
-	"gemini-cli":               10 * time.Minute,
+	"cline":            time.Minute,
+	"claude-ai":        time.Minute, // Claude Desktop; some versions wait for four
+	"claude-desktop":   time.Minute,
+	"local-agent-mode": time.Minute, // Claude Desktop's agent
+	"zed":              time.Minute,
+	"codex":            5 * time.Minute,
+	"gemini-cli":       10 * time.Minute,
 }
 
 // longestWait is how long a call of the named client may wait, or 0 for as long as it asks.

@@ -14,6 +14,7 @@ import (
 	"github.com/mark3labs/mcp-go/server"
 
 	"github.com/porthole-mcp/porthole/capture"
+	"github.com/porthole-mcp/porthole/internal/amend"
 	"github.com/porthole-mcp/porthole/internal/caller"
 	"github.com/porthole-mcp/porthole/internal/settings"
 	"github.com/porthole-mcp/porthole/internal/version"
@@ -39,7 +40,7 @@ func newServer(service *tools.Service, hooks *server.Hooks, more ...server.Serve
 		server.WithTitle("Porthole"),
 		server.WithToolCapabilities(false), server.WithResourceCapabilities(false, false), server.WithPromptCapabilities(false),
 		server.WithLogging(), server.WithRecovery(), server.WithResourceRecovery(), server.WithHooks(hooks),
-		server.WithToolFilter(inOrder(selected)),
+		server.WithToolFilter(inOrder(selected)), server.WithToolFilter(a.app.adaptTools),
 	}
 	if len(selected) > 0 && selected[0].Name == "terminal_create_or_get" {
 		options = append(options, server.WithInstructions(instructions))
@@ -53,6 +54,7 @@ func newServer(service *tools.Service, hooks *server.Hooks, more ...server.Serve
 			c.(*client).roots.forget()
 		}
 	})
+	a.addApp(s, hooks)
 	a.addResources(s)
 	addPrompts(s)
 	return s
@@ -62,6 +64,7 @@ type adapter struct {
 	settings settings.Settings
 	homeless bool // this process was started in no project
 	clients  clients
+	app      app
 	debug    *log.Logger
 }
 
@@ -71,6 +74,9 @@ func (a *adapter) call(ctx context.Context, request mcp.CallToolRequest) (*mcp.C
 		call.ReplyBy = started.Add(wait)
 	}
 	ctx = caller.With(ctx, call)
+	if shown := afterOffer(request); shown != nil {
+		return shown, nil
+	}
 	service, question := a.inProject(ctx, p, request)
 	if question != nil {
 		return question, nil
@@ -78,12 +84,20 @@ func (a *adapter) call(ctx context.Context, request mcp.CallToolRequest) (*mcp.C
 	if meta := request.Params.Meta; meta != nil && meta.ProgressToken != nil {
 		defer reportProgress(ctx, name, meta.ProgressToken)()
 	}
-	result, err := service.Call(ctx, name, request.GetArguments())
+	arguments := request.GetArguments()
+	delete(arguments, "wait_for_previous") // Gemini CLI adds it to every tool for its own use, and passes it on
+	result, err := service.Call(ctx, name, arguments)
 	if a.debug != nil { // never the arguments: they may hold a password
 		a.debug.Printf("%s took %v (failed: %t)", name, time.Since(started), err != nil || result.IsError)
 	}
-	if err != nil {
+	switch {
+	case err != nil:
 		return nil, invalidParams(err)
+	case result.IsError:
+	case name == showTool:
+		return a.bringPerson(ctx, p, service, request, result), nil
+	case call.RanOut():
+		result = withNote(result, fmt.Sprintf("This client's calls wait for %v at most (PORTHOLE_MAX_WAIT_MS); wait again for more.", call.ReplyBy.Sub(started)))
 	}
 	return reply(result), nil
 }
@@ -94,6 +108,11 @@ func reply(result tools.Result) *mcp.CallToolResult {
 		content = append(content, mcp.NewImageContent(base64.StdEncoding.EncodeToString([]byte(result.Image)), "image/png"))
 	}
 	return &mcp.CallToolResult{Content: content, StructuredContent: result.Structured, IsError: result.IsError}
+}
+
+func withNote(result tools.Result, note string) tools.Result {
+	result.Text, result.Structured = amend.Text(result.Text, note, nil), amend.Reply(result.Structured, note, nil)
+	return result
 }
 
 // codedError is a failure that JSON-RPC or MCP has a code for.

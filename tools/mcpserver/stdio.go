@@ -34,7 +34,8 @@ const (
 // ServeStdio serves one client until its input ends or the context does. A process can serve one at a time.
 func ServeStdio(ctx context.Context, service *tools.Service, in io.Reader, out io.Writer) error {
 	out = &sharedWriter{out: out}
-	order := &inputOrder{in: lineReader{bufio.NewReader(in), out}, calls: map[string]*call{}, replies: &replies{out: out}}
+	order := &inputOrder{in: lineReader{bufio.NewReader(in), out}, calls: map[string]*call{}}
+	order.replies = &replies{out: out, unanswered: map[string]*caller.Call{}}
 	hooks := &server.Hooks{}
 	// A tool's handler is not given the request's id.
 	hooks.AddBeforeCallTool(func(_ context.Context, id any, request *mcp.CallToolRequest) {

@@ -47,7 +47,7 @@ func TestFolderOf(t *testing.T) {
 
 func TestTheInstructionsFitAndTheirFirstLineStandsAlone(t *testing.T) {
 	first, _, _ := strings.Cut(instructions, "\n")
-	if len(instructions) > 2000 || len(first) > 250 || !strings.HasSuffix(first, ".") || !strings.Contains(first, "terminal_run") {
+	if len(instructions) > 2000 || len(first) > 160 || !strings.HasSuffix(first, ".") || !strings.Contains(first, "terminal_run") {
 		t.Errorf("%d bytes, starting with %q", len(instructions), first)
 	}
 }
