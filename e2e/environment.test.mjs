@@ -19,7 +19,7 @@ test("npx adds nothing to a shell, and what the user gave it stays", { skip: pro
   writeFileSync(join(box.dir, "package.json"), "{}");
   symlinkSync(binary, join(box.dir, "node_modules/.bin/porthole-mcp"));
   const PATH = process.env.PATH.split(":").filter((folder) => !folder.includes("node_modules")).join(":");
-  const agent = await box.connect({ command: "npx", args: ["--offline", "--no", "porthole-mcp"], env: { PATH, npm_config_fund: "false" } });
+  const agent = await box.connect({ command: "npx", args: ["--offline", "--no-update-notifier", "--no", "porthole-mcp"], env: { PATH, npm_config_fund: "false" } });
   await agent.call("terminal_create_or_get", { name: "t" });
   const seen = await shellVariables(agent, box);
   assert.deepEqual(Object.keys(seen).filter((name) => /^(npm_|EDITOR$|NODE$|INIT_CWD$|COLOR$)/.test(name)), ["npm_config_fund"]);
