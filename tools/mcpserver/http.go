@@ -26,7 +26,7 @@ const (
 // that is neither a loopback name nor in PORTHOLE_ALLOWED_HOSTS, which stops DNS rebinding.
 func Handler(service *tools.Service) http.Handler {
 	config, _ := settings.Load() // the service has checked them
-	transport := server.NewStreamableHTTPServer(newServer(service, &server.Hooks{}, server.WithToolHandlerMiddleware(dropIfCancelled)),
+	transport := server.NewStreamableHTTPServer(newServer(service, server.WithToolHandlerMiddleware(dropIfCancelled)),
 		server.WithMaxRequestBodyBytes(maxMessage), server.WithSessionIdleTTL(sessionLife), server.WithStateful(true))
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		name := (&url.URL{Host: r.Host}).Hostname()

@@ -24,9 +24,10 @@ import (
 const progressInterval = time.Second
 
 // New returns an MCP server with the service's tools, for any of mcp-go's transports.
-func New(service *tools.Service) *server.MCPServer { return newServer(service, &server.Hooks{}) }
+func New(service *tools.Service) *server.MCPServer { return newServer(service) }
 
-func newServer(service *tools.Service, hooks *server.Hooks, more ...server.ServerOption) *server.MCPServer {
+func newServer(service *tools.Service, more ...server.ServerOption) *server.MCPServer {
+	hooks := &server.Hooks{}
 	a := &adapter{clients: clients{service: service}, homeless: capture.CurrentScope("").Project == ""}
 	if a.settings, _ = settings.Load(); a.settings.Debug { // the service has checked them
 		a.debug = log.New(os.Stderr, "[MCP-DEBUG] ", log.Ltime|log.Lmicroseconds)

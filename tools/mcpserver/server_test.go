@@ -247,10 +247,11 @@ func TestAClientNeedNotInitialize(t *testing.T) {
 	c.expect(c.begin("terminal_list", nil), `"count":0`)
 }
 
-func TestFiftyWaitingCallsHoldUpNoOther(t *testing.T) {
+func TestHundredsOfWaitingCallsHoldUpNoOther(t *testing.T) {
 	c := serve(t).withTerminal()
 	c.startSleep()
-	waits := c.beginWaits(50)
+	waits := c.beginWaits(200)
+	c.expect(c.begin("terminal_list", nil), `"state":"running"`)
 	c.expect(c.begin("write_terminal", object{"terminalId": "t", "input": "\x03"}), "successfully")
 	for _, id := range waits {
 		c.expect(id, `"state":"finished"`, `"exit_code":130`)
@@ -351,4 +352,30 @@ func checkPlain(t *testing.T, path string, schema object) {
 			t.Errorf("%s has the keyword %s", path, keyword)
 		}
 	}
+}
+
+func TestAToolThatIsLeftOutCannotBeCalled(t *testing.T) {
+	t.Setenv("PORTHOLE_TOOLS", "core")
+	service := library(t, newHome(t))
+	if _, err := service.Call(t.Context(), "list_terminals", nil); err == nil || !strings.Contains(err.Error(), "PORTHOLE_TOOLS") {
+		t.Errorf("the library gave %v", err)
+	}
+	if result, err := service.Call(t.Context(), "terminal_list", nil); err != nil || result.IsError {
+		t.Errorf("a tool of the set gave %v, %v", result, err)
+	}
+	c := serve(t, "PORTHOLE_TOOLS=core")
+	id := c.begin("list_terminals", nil)
+	if reply := c.await("a reply", 1, func(m message) bool { return m.ID == id })[0]; reply.Error == nil || reply.Error.Code != -32602 {
+		t.Errorf("MCP gave %+v", reply)
+	}
+}
+
+func TestAnIDThatIsInUseIsRefusedAndItsCallGoesOn(t *testing.T) {
+	c := serve(t).withTerminal()
+	c.startSleep()
+	id := c.beginWaits(1)[0]
+	c.write(object{"id": id, "method": "tools/call", "params": object{"name": "terminal_close", "arguments": object{"session_id": "t"}}})
+	c.await("a refusal", 1, func(m message) bool { return m.ID == 0 && m.Error != nil && m.Error.Code == -32600 })
+	c.call("terminal_send_keys", object{"session_id": "t", "keys": []string{"ctrl+c"}})
+	c.expect(id, `"exit_code":130`)
 }

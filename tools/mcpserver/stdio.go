@@ -6,11 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
-	"maps"
-	"net/http"
-	"slices"
 	"sync"
 	"time"
 
@@ -22,137 +18,144 @@ import (
 	"github.com/porthole-mcp/porthole/tools"
 )
 
-const (
-	// workers is mcp-go's most. With its default of five, five waiting calls would stall all others.
-	workers = 100
-	// lastCalls is how long the calls under way get once the input has ended, which cancels them.
-	lastCalls = time.Second
-
-	idHeader = "Request-Id"
-)
+// lastCalls is how long the calls under way get once the input has ended, which cancels them.
+const lastCalls = time.Second
 
 // ServeStdio serves one client until its input ends or the context does. A process can serve one at a time.
 func ServeStdio(ctx context.Context, service *tools.Service, in io.Reader, out io.Writer) error {
 	out = &sharedWriter{out: out}
-	order := &inputOrder{in: lineReader{bufio.NewReader(in), out}, calls: map[string]*call{}}
-	order.replies = &replies{out: out, unanswered: map[string]*caller.Call{}}
-	hooks := &server.Hooks{}
-	// A tool's handler is not given the request's id.
-	hooks.AddBeforeCallTool(func(_ context.Context, id any, request *mcp.CallToolRequest) {
-		request.Header = http.Header{idHeader: {idKey(id)}}
+	calls := &toolCalls{server: New(service), in: lineReader{bufio.NewReader(in), out}, out: out, open: map[string]*call{}}
+	stdio := server.NewStdioServer(calls.server)
+	stdio.SetContextFunc(func(session context.Context) context.Context {
+		calls.session, calls.cancelAll = context.WithCancel(session)
+		return session
 	})
-	hooks.AddOnSuccess(func(_ context.Context, id any, _ mcp.MCPMethod, _, _ any) { order.release(id) })
-	hooks.AddOnError(func(_ context.Context, id any, _ mcp.MCPMethod, _ any, _ error) { order.release(id) })
-	stdio := server.NewStdioServer(newServer(service, hooks, server.WithToolHandlerMiddleware(order.withTurn)))
-	server.WithWorkerPoolSize(workers)(stdio)
-	server.WithQueueSize(10_000)(stdio)
-	if err := stdio.Listen(ctx, order, order.replies); !errors.Is(err, context.Canceled) {
-		return err
+	err := stdio.Listen(ctx, calls, out)
+	if calls.stop(); errors.Is(err, context.Canceled) {
+		return nil
 	}
-	return nil
+	return err
 }
 
-// inputOrder makes calls to one terminal take effect in the order in which they were sent.
-// mcp-go hands calls to its workers in no fixed order, so the order is noted as they are read.
-type inputOrder struct {
-	in      lineReader
-	line    []byte
-	replies *replies
+// toolCalls takes the tool calls out of the input and serves them; mcp-go's transport reads the rest. That would
+// run them in no fixed order, at most 100 at a time, and reply to those that were cancelled.
+type toolCalls struct {
+	server    *server.MCPServer
+	session   context.Context
+	cancelAll context.CancelFunc
+	in        lineReader
+	out       io.Writer
+	unread    []byte
 
-	queue turn.Queue
-	mu    sync.Mutex
-	calls map[string]*call // those under way, by request id
+	queue   turn.Queue
+	running sync.WaitGroup
+	mu      sync.Mutex
+	open    map[string]*call // those without a reply yet, by request id
 }
 
 type call struct {
-	turn   *turn.Turn // nil if it names no terminal
-	caller *caller.Call
-	done   chan struct{}
+	caller.Call
+	cancel context.CancelFunc
 }
 
-func (o *inputOrder) Read(p []byte) (int, error) {
-	if len(o.line) == 0 {
-		var err error
-		if o.line, err = o.in.next(); len(o.line) == 0 {
-			o.awaitCalls()
+// envelope is what must be known of a message as it is read.
+type envelope struct {
+	ID     mcp.RequestId
+	Method string
+	Params struct {
+		RequestID mcp.RequestId
+		Arguments struct {
+			SessionID  string `json:"session_id"`
+			TerminalID string `json:"terminalId"`
+			Name       string `json:"name"`
+		}
+	}
+}
+
+func (t *toolCalls) Read(p []byte) (int, error) {
+	for len(t.unread) == 0 {
+		line, err := t.in.next()
+		if len(line) == 0 {
+			t.awaitLast()
 			return 0, err
 		}
-		o.note(o.line)
+		var message envelope
+		_ = json.Unmarshal(line, &message) // what is malformed is for mcp-go or the tool to refuse
+		switch {
+		case message.Method == string(mcp.MethodToolsCall) && !message.ID.IsNil():
+			t.begin(message, line)
+		case message.Method == string(mcp.MethodNotificationCancelled):
+			t.cancel(message.Params.RequestID)
+			fallthrough
+		default:
+			t.unread = line
+		}
 	}
-	n := copy(p, o.line)
-	o.line = o.line[n:]
+	n := copy(p, t.unread)
+	t.unread = t.unread[n:]
 	return n, nil
 }
 
-func (o *inputOrder) note(line []byte) {
-	var message struct {
-		ID     any
-		Method string
-		Params struct {
-			RequestID any
-			Arguments struct {
-				SessionID  string `json:"session_id"`
-				TerminalID string `json:"terminalId"`
-				Name       string `json:"name"`
-			}
-		}
-	}
-	_ = json.Unmarshal(line, &message) // an argument of another type is the tool's to refuse
-	if message.Method == string(mcp.MethodNotificationCancelled) {
-		o.replies.cancel(idKey(message.Params.RequestID))
-	}
-	if message.ID == nil || message.Method != string(mcp.MethodToolsCall) {
+// begin gives a call its place among those to the same terminal, and starts it.
+func (t *toolCalls) begin(message envelope, line []byte) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	id, named := message.ID.String(), message.Params.Arguments
+	if t.session.Err() != nil {
 		return
 	}
-	o.release(message.ID) // a client that uses an id twice must not leave a turn open for good
-	c, named := &call{caller: o.replies.expect(idKey(message.ID)), done: make(chan struct{})}, message.Params.Arguments
+	if t.open[id] != nil {
+		// With the id, this would pass for the first call's reply.
+		t.running.Go(func() {
+			t.write(mcp.NewJSONRPCError(mcp.RequestId{}, mcp.INVALID_REQUEST, "Request ID is already in use", nil))
+		})
+		return
+	}
+	var place *turn.Turn
 	if terminal := cmp.Or(named.SessionID, named.TerminalID, named.Name); terminal != "" {
-		c.turn = o.queue.Take(terminal)
+		place = t.queue.Take(terminal)
 	}
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	o.calls[idKey(message.ID)] = c
-}
-
-// awaitCalls lets a script that pipes in its requests and closes the pipe have its answers.
-func (o *inputOrder) awaitCalls() {
-	o.mu.Lock()
-	calls := slices.Collect(maps.Values(o.calls))
-	o.mu.Unlock()
-	limit := time.After(lastCalls)
-	for _, c := range calls {
-		select {
-		case <-c.done:
-		case <-limit:
-			return
+	ctx, cancel := context.WithCancel(t.session)
+	c := &call{cancel: cancel}
+	t.open[id] = c
+	t.running.Go(func() {
+		defer cancel()
+		reply := t.server.HandleMessage(caller.With(turn.With(ctx, place), &c.Call), line)
+		place.End()
+		t.mu.Lock()
+		delete(t.open, id)
+		t.mu.Unlock()
+		if reply != nil && !c.Dropped() {
+			t.write(reply)
 		}
+	})
+}
+
+// cancel does nothing once the reply is on its way: OpenCode cancels each call whose reply it has used.
+func (t *toolCalls) cancel(id mcp.RequestId) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if c := t.open[id.String()]; c != nil {
+		c.Drop()
+		c.cancel()
 	}
 }
 
-func idKey(id any) string {
-	if number, ok := id.(float64); ok {
-		id = int64(number)
-	}
-	return fmt.Sprintf("%#v", id)
+func (t *toolCalls) write(reply mcp.JSONRPCMessage) {
+	_ = json.NewEncoder(t.out).Encode(reply) // a client that has gone also ends the input
 }
 
-func (o *inputOrder) withTurn(next server.ToolHandlerFunc) server.ToolHandlerFunc {
-	return func(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-		o.mu.Lock()
-		if c := o.calls[request.Header.Get(idHeader)]; c != nil {
-			ctx = caller.With(turn.With(ctx, c.turn), c.caller)
-		}
-		o.mu.Unlock()
-		return next(ctx, request)
-	}
+// awaitLast lets a script that pipes in its requests and closes the pipe have its answers.
+func (t *toolCalls) awaitLast() {
+	defer time.AfterFunc(lastCalls, t.cancelAll).Stop()
+	t.running.Wait()
 }
 
-func (o *inputOrder) release(id any) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	if c := o.calls[idKey(id)]; c != nil {
-		c.turn.End()
-		close(c.done)
-		delete(o.calls, idKey(id))
+func (t *toolCalls) stop() {
+	t.mu.Lock()
+	if t.cancelAll != nil {
+		t.cancelAll()
 	}
+	t.mu.Unlock()
+	t.running.Wait()
 }
