@@ -1,0 +1,8 @@
+//go:build unix
+
+package shell
+
+import "github.com/porthole-mcp/porthole/platform"
+
+// Caveat says what will not work in the shell and what to do. Only Windows has such a case.
+func Caveat(platform.Command) string { return "" }
