@@ -1,164 +1,158 @@
 package capture
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/fsnotify/fsnotify"
-
-	"github.com/porthole-mcp/porthole/capture/activity"
 )
 
 const (
-	// A terminal is probed no more often than this, whatever happens in it.
-	probeGap = 100 * time.Millisecond
-	// Opening a port or starting to read makes no event, so a quiet terminal gets a look now and then.
-	// One at its prompt too: a job in the background may be about to listen.
-	probeWhileQuiet = 2 * time.Second
 	// Scans also let ended terminals expire. They are frequent only if the system refuses a watch.
 	scanWatched = time.Minute
 	scanBlind   = time.Second
-	scanGap     = 20 * time.Millisecond
+	// Changes that come within this time make one scan, or one listing.
+	gatherFor = 20 * time.Millisecond
+	// The first listing waits this long for holders that have not answered yet.
+	firstAnswers = time.Second
 )
 
 // rosterWatcher turns changes in the registry's folder and in each running terminal into listings.
 type rosterWatcher struct {
 	registry *Registry
 	files    *fsnotify.Watcher // nil if the system has none to spare
-	blind    bool
+	reports  chan Status
 
-	records  []Record
-	err      error
-	running  map[string]Status // of those that are followed
-	statuses chan Status
+	running map[string]Status // each has a follower
+	ended   []Status
+	unheard map[string]bool // running, and known only by their records
+	err     error
 }
 
 func watchRegistry(ctx context.Context, registry *Registry, publish func(listing)) {
-	w := &rosterWatcher{registry: registry, running: map[string]Status{}, statuses: make(chan Status)}
+	w := &rosterWatcher{registry: registry, reports: make(chan Status), running: map[string]Status{}, unheard: map[string]bool{}}
 	var changes <-chan fsnotify.Event
 	var failures <-chan error
 	if files, err := fsnotify.NewWatcher(); err == nil {
 		defer files.Close()
 		w.files, changes, failures = files, files.Events, files.Errors
 	}
-	nextScan, scanDue := time.NewTimer(0), true
-	defer nextScan.Stop()
-	scanSoon := func() {
-		if !scanDue {
-			nextScan.Reset(scanGap)
-			scanDue = true
-		}
-	}
+	var scanning, publishing alarm
+	scanning.within(w.scan(ctx))
+	w.awaitFirstAnswers(ctx, &scanning)
+	publish(w.listing())
 	for {
 		select {
 		case <-ctx.Done():
 			return
 		case <-changes:
-			scanSoon()
+			scanning.within(gatherFor)
 		case <-failures:
-			scanSoon()
-		case <-nextScan.C:
-			nextScan.Reset(w.scan(ctx))
-			scanDue = false
+			scanning.within(gatherFor)
+		case status := <-w.reports:
+			w.take(status, &scanning)
+			publishing.within(gatherFor)
+		case <-scanning.rings:
+			scanning = alarm{}
+			scanning.within(w.scan(ctx))
+			publishing.within(gatherFor)
+		case <-publishing.rings:
+			publishing = alarm{}
 			publish(w.listing())
-		case status := <-w.statuses:
-			if w.running[status.ID] = status; status.State == Running {
-				publish(w.listing())
-			} else {
-				delete(w.running, status.ID)
-				scanSoon()
-			}
 		}
 	}
 }
 
-// scan reads the registry, follows the terminals that are new, and returns when to scan again.
-func (w *rosterWatcher) scan(ctx context.Context) time.Duration {
-	w.watchFolders()
-	records, err := w.registry.List()
-	if err != nil {
-		w.err = err
-		return scanBlind
-	}
-	w.records, w.err = records, nil
-	for _, record := range records {
-		if _, followed := w.running[record.ID]; record.State == Running && !followed {
-			w.running[record.ID] = Status{Record: record}
-			go followStatus(ctx, w.registry.Terminal(record), w.statuses)
-			if w.files != nil {
-				_ = w.files.Remove(filepath.Join(w.registry.Dir(), record.ID))
-			}
-		}
-	}
-	if w.blind {
-		return scanBlind
-	}
-	return scanWatched
+// alarm rings once, at the earliest time that it was set for.
+type alarm struct {
+	rings <-chan time.Time
+	due   time.Time
 }
 
-// watchFolders watches the registry and the terminals that have no holder to ask: a new one's record
-// comes after its folder, and an ended one's changes when it is closed.
-func (w *rosterWatcher) watchFolders() {
-	dir := w.registry.Dir()
-	if w.blind = w.files == nil || w.files.Add(dir) != nil; w.blind {
-		return
-	}
-	folders, _ := os.ReadDir(dir)
-	for _, folder := range folders {
-		if _, followed := w.running[folder.Name()]; folder.IsDir() && !followed && w.files.Add(filepath.Join(dir, folder.Name())) != nil {
-			w.blind = true
-		}
+func (a *alarm) within(d time.Duration) {
+	if due := time.Now().Add(d); a.rings == nil || due.Before(a.due) {
+		a.rings, a.due = time.After(d), due
 	}
 }
 
-func (w *rosterWatcher) listing() listing {
-	l := listing{statuses: make([]Status, 0, len(w.records)), err: w.err}
-	for _, record := range w.records {
-		status, followed := w.running[record.ID]
-		if !followed || record.State != Running {
-			status = Status{Record: record}
-		}
-		l.statuses = append(l.statuses, status)
-	}
-	return l
-}
-
-// followStatus reports a terminal's status as it changes. Its last report is one that is not Running.
-func followStatus(ctx context.Context, terminal *Terminal, statuses chan<- Status) {
-	for {
-		status, err := terminal.Probe(ctx, true)
-		if err != nil {
-			pause(ctx, scanBlind) // the scan that follows tries again
-			status = Status{Record: Record{ID: terminal.ID}}
-		}
+// awaitFirstAnswers keeps a terminal that waits for the person from being listed as idle at first.
+func (w *rosterWatcher) awaitFirstAnswers(ctx context.Context, scanning *alarm) {
+	ctx, cancel := context.WithTimeout(ctx, firstAnswers)
+	defer cancel()
+	for len(w.unheard) > 0 {
 		select {
-		case statuses <- status:
+		case status := <-w.reports:
+			w.take(status, scanning)
 		case <-ctx.Done():
 			return
 		}
-		if status.State != Running {
-			return
-		}
-		pause(ctx, probeGap)
-		awaitChange(ctx, terminal, status)
 	}
 }
 
-// awaitChange returns when another probe is due. That probe also meets any error that this does.
-func awaitChange(ctx context.Context, terminal *Terminal, seen Status) {
-	if seen.QuietMS < activity.QuietAtMost.Milliseconds() {
-		// Output is flowing or has only just stopped: more of it says nothing new.
-		_, _ = terminal.Watch(ctx, seen, false, activity.QuietAtMost/2)
+func (w *rosterWatcher) take(status Status, scanning *alarm) {
+	delete(w.unheard, status.ID)
+	if status.State == Running {
+		w.running[status.ID] = status
 		return
 	}
-	_, _ = terminal.Watch(ctx, seen, true, probeWhileQuiet)
+	delete(w.running, status.ID)
+	if status.State != "" {
+		w.ended = append(w.ended, Status{Record: status.Record})
+	}
+	scanning.within(gatherFor)
 }
 
-func pause(ctx context.Context, d time.Duration) {
-	select {
-	case <-time.After(d):
-	case <-ctx.Done():
+// scan reads the terminals that have no follower, gives one to those that run, and returns when to scan again.
+func (w *rosterWatcher) scan(ctx context.Context) (next time.Duration) {
+	next = scanWatched
+	watch := func(dir string) {
+		if w.files == nil || w.files.Add(dir) != nil {
+			next = scanBlind
+		}
 	}
+	watch(w.registry.Dir())
+	folders, err := os.ReadDir(w.registry.Dir())
+	if err != nil && !errors.Is(err, os.ErrNotExist) {
+		w.err = err
+		return scanBlind
+	}
+	w.ended, w.err = nil, nil
+	for _, folder := range folders {
+		if _, followed := w.running[folder.Name()]; followed || !folder.IsDir() {
+			continue
+		}
+		// A new terminal's record comes after its folder, and an ended one's changes when it is closed.
+		dir := filepath.Join(w.registry.Dir(), folder.Name())
+		watch(dir)
+		switch record, err := w.registry.record(folder.Name()); {
+		case errors.Is(err, os.ErrNotExist):
+		case err != nil:
+			w.err, next = err, scanBlind
+		case record.State != Running:
+			w.ended = append(w.ended, Status{Record: record})
+		default:
+			w.follow(ctx, record, dir)
+		}
+	}
+	return next
+}
+
+func (w *rosterWatcher) follow(ctx context.Context, record Record, dir string) {
+	if w.files != nil {
+		_ = w.files.Remove(dir)
+	}
+	w.running[record.ID], w.unheard[record.ID] = Status{Record: record}, true
+	go followStatus(ctx, w.registry.Terminal(record), Status{Record: record}, w.reports)
+}
+
+func (w *rosterWatcher) listing() listing {
+	statuses := slices.AppendSeq(slices.Clone(w.ended), maps.Values(w.running))
+	slices.SortFunc(statuses, func(a, b Status) int { return cmp.Or(a.Created.Compare(b.Created), cmp.Compare(a.ID, b.ID)) })
+	return listing{statuses, w.err}
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"slices"
 	"sync"
 	"time"
 	"unicode/utf8"
@@ -19,56 +18,56 @@ type Event struct {
 	Data       string `json:"data,omitempty"` // output, as the program wrote it
 }
 
+// startPatience is how long the start of Events waits for a holder that does not say how far its output has come.
+const startPatience = time.Second
+
 // Events reports all that happens in the terminals after it returns, and nothing older. The channel
-// is closed once ctx has ended. A slow reader misses output and holds nobody up.
+// is closed once ctx has ended. A slow reader misses output and holds nobody up, and a terminal
+// that does not answer is reported on from when it does.
 func (s *Service) Events(ctx context.Context) (<-chan Event, error) {
-	before, err := s.standings(ctx)
+	records, err := s.registry.List()
 	if err != nil {
 		return nil, err
 	}
-	events := make(chan Event)
+	events, known := make(chan Event), map[string]bool{}
+	var reporters, starting sync.WaitGroup
+	for _, record := range records {
+		if known[record.ID] = true; record.State == capture.Running && s.scope.Sees(record) {
+			r := &reporter{events: events, terminal: s.registry.Terminal(record)}
+			starting.Add(1)
+			reporters.Go(func() {
+				r.skipToNow(ctx)
+				starting.Done()
+				r.run(ctx)
+			})
+		}
+	}
 	go func() {
 		defer close(events)
-		s.reportAll(ctx, before, events)
+		s.reportNew(ctx, known, events)
+		reporters.Wait()
 	}()
+	started, done := context.WithTimeout(ctx, startPatience)
+	go func() {
+		starting.Wait()
+		done()
+	}()
+	<-started.Done()
 	return events, nil
 }
 
-// standings notes how far each terminal's output has come.
-func (s *Service) standings(ctx context.Context) ([]capture.Status, error) {
-	records, err := s.registry.List()
-	records = slices.DeleteFunc(records, func(record capture.Record) bool { return !s.scope.Sees(record) })
-	statuses := make([]capture.Status, len(records))
-	for i, record := range records {
-		statuses[i].Record = record
-		if record.State != capture.Running {
-			continue
-		}
-		if status, err := s.registry.Terminal(record).Status(ctx); err == nil {
-			statuses[i] = status
-		}
-	}
-	return statuses, err
-}
-
-func (s *Service) reportAll(ctx context.Context, before []capture.Status, events chan<- Event) {
+func (s *Service) reportNew(ctx context.Context, known map[string]bool, events chan<- Event) {
 	var reporters sync.WaitGroup
 	defer reporters.Wait()
-	report := func(status capture.Status, isNew bool) {
-		r := &reporter{events: events, terminal: s.registry.Terminal(status.Record), seen: status}
-		reporters.Go(func() { r.run(ctx, isNew) })
-	}
-	known := map[string]bool{}
-	for _, status := range before {
-		if known[status.ID] = true; status.State == capture.Running {
-			report(status, false)
-		}
-	}
 	for statuses := range s.roster.Watch(ctx) {
 		for _, status := range statuses {
 			if !known[status.ID] && s.scope.Sees(status.Record) {
 				known[status.ID] = true
-				report(capture.Status{Record: status.Record}, true)
+				r := &reporter{events: events, terminal: s.registry.Terminal(status.Record)}
+				reporters.Go(func() {
+					r.send(ctx, "terminal_created", nil)
+					r.run(ctx)
+				})
 			}
 		}
 	}
@@ -82,10 +81,25 @@ type reporter struct {
 	partial  []byte         // the start of a character
 }
 
-func (r *reporter) run(ctx context.Context, isNew bool) {
-	if isNew {
-		r.send(ctx, "terminal_created", nil)
+func (r *reporter) skipToNow(ctx context.Context) {
+	for ctx.Err() == nil {
+		var err error
+		r.seen, err = r.terminal.Status(ctx)
+		if _, gone := errors.AsType[*capture.NotFoundError](err); gone || err == nil {
+			return
+		}
+		restAfterFailure(ctx)
 	}
+}
+
+func restAfterFailure(ctx context.Context) {
+	select {
+	case <-time.After(time.Second):
+	case <-ctx.Done():
+	}
+}
+
+func (r *reporter) run(ctx context.Context) {
 	for ctx.Err() == nil {
 		raw, status, err := r.terminal.Raw(ctx, r.seen.Output)
 		if ended, ok := errors.AsType[*capture.EndedError](err); ok {
@@ -99,16 +113,13 @@ func (r *reporter) run(ctx context.Context, isNew bool) {
 			r.send(ctx, "exit", nil)
 			return
 		} else if err != nil {
-			select {
-			case <-time.After(time.Second):
-			case <-ctx.Done():
-			}
+			restAfterFailure(ctx)
 			continue
 		}
 		r.seen = status
 		r.seen.Output = raw.Next
 		r.send(ctx, "output", r.wholeCharacters(raw.Data))
-		_, _ = r.terminal.Watch(ctx, r.seen, true, time.Minute) // Raw meets the same error
+		_, _ = r.terminal.Watch(ctx, r.seen, true, time.Hour) // Raw meets the same error
 	}
 }
 

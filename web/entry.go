@@ -2,6 +2,7 @@ package web
 
 import (
 	"os"
+	"reflect"
 	"strings"
 
 	"github.com/porthole-mcp/porthole/internal/settings"
@@ -35,15 +36,24 @@ type entry struct {
 	LastFailed   bool  `json:"lastFailed,omitempty"`
 }
 
-func entriesOf(glances []tools.Glance) []entry {
-	entries := make([]entry, len(glances))
+// sentEntries is what one tab has been told, by id.
+type sentEntries map[string]tools.Glance
+
+// update returns the list to send: an entry for each terminal that has changed, and the id alone for each other.
+func (sent *sentEntries) update(glances []tools.Glance) []any {
+	list, now := make([]any, len(glances)), make(sentEntries, len(glances))
 	for i, glance := range glances {
+		if now[glance.ID] = glance; reflect.DeepEqual((*sent)[glance.ID], glance) {
+			list[i] = glance.ID
+			continue
+		}
 		if glance.Host == "" {
 			glance.Cwd = withTilde(glance.Cwd)
 		}
-		entries[i] = entry(glance)
+		list[i] = entry(glance)
 	}
-	return entries
+	*sent = now
+	return list
 }
 
 func withTilde(dir string) string {

@@ -127,12 +127,13 @@ func (p *page) openWindow(r *http.Request, id string) (any, error) {
 func (p *page) serveList(ctx context.Context, conn *websocket.Conn, _ *http.Request) {
 	ctx = ignoreInput(ctx, conn)
 	sendBeats(ctx, conn, new(atomic.Int64))
+	var sent sentEntries
 	for glances, err := range p.service.Watch(ctx) {
 		problem := ""
 		if err != nil {
 			problem = err.Error()
 		}
-		if wsjson.Write(ctx, conn, map[string]any{"type": "list", "terminals": entriesOf(glances), "error": problem}) != nil {
+		if wsjson.Write(ctx, conn, map[string]any{"type": "list", "terminals": sent.update(glances), "error": problem}) != nil {
 			return
 		}
 	}

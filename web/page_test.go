@@ -4,10 +4,12 @@ package web
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"reflect"
 	"strings"
 	"syscall"
 	"testing"
@@ -198,24 +200,86 @@ func TestInputThatComesLateIsDroppedWithAllThatFollows(t *testing.T) {
 	s.awaitPrinted(terminal, "got fresh.")
 }
 
+func (s site) signalHolder(t *capture.Terminal, signal syscall.Signal) {
+	record, err := t.Record()
+	s.check(err)
+	s.check(syscall.Kill(record.HolderPID, signal))
+}
+
+// awaitList reads the page's lists until one is as wanted. It has entries, and the ids of those that have not changed.
+func (s site) awaitList(conn *websocket.Conn, wanted func(changed []entry, same []string) bool) {
+	for {
+		var list struct {
+			Type      string
+			Terminals []json.RawMessage
+		}
+		s.check(wsjson.Read(s.ctx, conn, &list))
+		var changed []entry
+		var same []string
+		for _, raw := range list.Terminals {
+			if e := (entry{}); json.Unmarshal(raw, &e) == nil {
+				changed = append(changed, e)
+			} else {
+				same = append(same, strings.Trim(string(raw), `"`))
+			}
+		}
+		if list.Type == "list" && wanted(changed, same) {
+			return
+		}
+	}
+}
+
+func TestStoppedHolderHoldsUpNoOtherTerminal(t *testing.T) {
+	s := startSite(t)
+	const script = "stty -echo; printf old; read a; printf 'new %s' $a; read a"
+	stopped, other := s.run(script), s.run(script)
+	s.awaitPrinted(stopped, "old")
+	s.awaitPrinted(other, "old")
+	s.signalHolder(stopped, syscall.SIGSTOP)
+	t.Cleanup(func() { s.signalHolder(stopped, syscall.SIGCONT) })
+
+	events, list := s.dial("/"), s.dial("/api/page/terminals")
+	s.typeIn(other, "words\r")
+	s.eventsUntil(events, other, func(_ tools.Event, output string) bool { return output == "new words" })
+	warnings := map[string]string{}
+	awaitWarning := func(wanted bool) {
+		s.awaitList(list, func(changed []entry, _ []string) bool {
+			for _, e := range changed {
+				warnings[e.ID] = e.Warning
+			}
+			return strings.Contains(warnings[stopped.ID], "does not answer") == wanted && warnings[other.ID] == ""
+		})
+	}
+	awaitWarning(true)
+	s.signalHolder(stopped, syscall.SIGCONT)
+	awaitWarning(false)
+	s.typeIn(stopped, "life\r")
+	if _, output := s.eventsUntil(events, stopped, func(_ tools.Event, output string) bool { return strings.HasSuffix(output, "life") }); output != "new life" {
+		t.Errorf("once it went on, its output was %q", output)
+	}
+}
+
+func TestListRepeatsNoEntryThatIsUnchanged(t *testing.T) {
+	var sent sentEntries
+	sent.update([]tools.Glance{{ID: "a", Ports: []int{80}}, {ID: "b"}, {ID: "c"}})
+	got := sent.update([]tools.Glance{{ID: "a", Ports: []int{80}}, {ID: "c", Paused: true}, {ID: "d"}})
+	if want := []any{"a", entry{ID: "c", Paused: true}, entry{ID: "d"}}; !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
+
 func TestListShowsALostTerminalUntilItIsRemoved(t *testing.T) {
 	s := startSite(t)
 	conn := s.dial("/api/page/terminals")
 	await := func(want capture.State) {
-		for {
-			var list struct{ Terminals []entry }
-			s.check(wsjson.Read(s.ctx, conn, &list))
-			if list.Terminals != nil && len(list.Terminals) == 0 && want == "" || len(list.Terminals) == 1 && list.Terminals[0].State == string(want) {
-				return
-			}
-		}
+		s.awaitList(conn, func(changed []entry, same []string) bool {
+			return len(same) == 0 && (len(changed) == 0 && want == "" || len(changed) == 1 && changed[0].State == string(want))
+		})
 	}
 	await("")
 	terminal := s.run("read a")
 	await(capture.Running)
-	record, err := terminal.Record()
-	s.check(err)
-	s.check(syscall.Kill(record.HolderPID, syscall.SIGKILL))
+	s.signalHolder(terminal, syscall.SIGKILL)
 	await(capture.Lost)
 	s.check(terminal.Close(s.ctx, ""))
 	await(capture.Closed)

@@ -22,6 +22,8 @@ const (
 	behindFor    = 250 * time.Millisecond
 )
 
+var errSilent = errors.New("this terminal does not answer; the page keeps trying")
+
 // viewMessage is a text frame, in either direction; page/src/stream.ts is the other end.
 // Binary frames are output one way and the person's keys the other.
 type viewMessage struct {
@@ -51,10 +53,14 @@ func (p *page) serveView(ctx context.Context, conn *websocket.Conn, r *http.Requ
 	conn.SetReadLimit(tools.MaxInput)
 	v := &view{conn: conn, drawn: make(chan struct{}, 1)}
 	sendBeats(ctx, conn, &v.heard)
+	opening, opened := context.WithTimeout(ctx, freshFor)
+	defer opened()
 	var err error
-	if v.terminal, err = p.service.View(ctx, mux.Vars(r)["id"]); err == nil {
+	if v.terminal, err = p.service.View(opening, mux.Vars(r)["id"]); err == nil {
 		defer v.terminal.Close()
 		err = v.show(ctx, numberIn(r, "from"))
+	} else if opening.Err() != nil {
+		err = errSilent
 	}
 	last := viewMessage{Type: "end"}
 	if err != nil && !errors.Is(err, tools.ErrNotFound) {

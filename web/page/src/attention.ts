@@ -20,6 +20,7 @@ export function callAttention(entries: Entry[], selected: Entry | undefined): vo
 
 function titleOf(entry: Entry): string {
   const { tone, label } = standing(entry);
-  if (tone === "idle") return entry.lastFailed && !entry.command ? `${entry.name}: failed with ${entry.lastExitCode}` : entry.name;
-  return `${entry.name}: ${label.toLowerCase()}${tone === "busy" && entry.by && entry.by !== "person" ? ` for ${entry.by}` : ""}`;
+  const name = entry.host ? `${entry.name} on ${entry.host}` : entry.name;
+  if (tone === "idle") return entry.lastFailed && !entry.command ? `${name}: failed with ${entry.lastExitCode}` : name;
+  return `${name}: ${label.toLowerCase()}${tone === "busy" && entry.by && entry.by !== "person" ? ` for ${entry.by}` : ""}`;
 }

@@ -1,12 +1,12 @@
 // What the pane says about its terminal.
 import { byId, make, refresh } from "./dom";
-import { authorName, type Entry, isRunning, placeOf } from "./model";
-import { badge, portLinks } from "./parts";
+import { authorName, type Entry, isRunning } from "./model";
+import { badge, hostMark, portLinks } from "./parts";
 
 export function describe(entry: Entry): void {
   const running = isRunning(entry);
   byId("name").textContent = byId("name").title = entry.name;
-  refresh(byId("state"), [badge(entry)]);
+  refresh(byId("state"), [...hostMark(entry), badge(entry)]);
   refresh(byId("facts"), facts(entry));
   byId<HTMLButtonElement>("window").disabled = !running;
   byId("kill").ariaLabel = byId("kill").title = running ? "Kill" : "Remove";
@@ -26,7 +26,7 @@ function facts(entry: Entry): HTMLElement[] {
   const fact = (label: string, ...value: (Node | string)[]): HTMLElement =>
     make("div", {}, make("dt", {}, label), make("dd", { title: typeof value[0] === "string" ? value[0] : "" }, ...value));
   return [
-    fact("Directory", placeOf(entry)),
+    fact("Directory", entry.cwd),
     fact("Shell", entry.shell),
     fact("PID", String(entry.pid)),
     ...(entry.ports ? [fact("Ports", ...portLinks(entry))] : []),

@@ -29,8 +29,9 @@ export function icon(name: string): SVGElement {
 
 /** Gives a parent these children, leaving alone those already in place, which may hold the focus or a selection. */
 export function arrange(parent: Element, children: Element[]): void {
+  const wanted = new Set(children);
   for (const child of [...parent.children]) {
-    if (!children.includes(child)) child.remove();
+    if (!wanted.has(child)) child.remove();
   }
   children.forEach((child, index) => {
     if (parent.children[index] !== child) parent.insertBefore(child, parent.children[index] ?? null);

@@ -17,12 +17,16 @@ const slowestRetryMs = 2000;
 function listen(listener: FeedListener): Promise<boolean> {
   return new Promise((resolve) => {
     let delivered = false;
-    new Socket<{ type: "list"; terminals: Entry[]; error?: string }>("api/page/terminals", {
+    let known = new Map<string, Entry>();
+    // An id stands for an entry that has not changed.
+    new Socket<{ type: "list"; terminals: (Entry | string)[]; error?: string }>("api/page/terminals", {
       message(message) {
         if (message.type === "beat") return noteBeat(message.at);
         delivered = true;
         sharePass(true);
-        listener.list(message.terminals, message.error);
+        const entries = message.terminals.map((entry) => (typeof entry === "string" ? known.get(entry)! : entry));
+        known = new Map(entries.map((entry) => [entry.id, entry]));
+        listener.list(entries, message.error);
       },
       lost() {
         noteLoss();

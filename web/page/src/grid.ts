@@ -1,8 +1,8 @@
 import { wantsScreenReader } from "./dialogs";
 import { arrange, byId, make, refresh } from "./dom";
 import { LiveScreen } from "./live";
-import { type Entry, isRunning, projectName, standing } from "./model";
-import { badge, portLinks } from "./parts";
+import { type Entry, isRunning, projectNames, standing } from "./model";
+import { badge, hostMark, portLinks } from "./parts";
 import { addressOf } from "./route";
 
 interface Tile {
@@ -29,7 +29,7 @@ export class Grid {
       this.tiles.delete(id);
     }
     this.element.hidden = members.length === 0;
-    byId("grid-title").textContent = projectName(project ?? "", entries);
+    byId("grid-title").textContent = projectNames(entries).get(project ?? "") ?? "";
     arrange(
       byId("tiles"),
       members.map((entry) => this.describe(entry, addressOf(entry, entries))),
@@ -44,8 +44,9 @@ export class Grid {
     this.tiles.set(entry.id, tile);
     tile.element.className = `tile ${standing(entry).tone}`;
     tile.element.ariaLabel = entry.name;
-    const doing = entry.call?.text ?? entry.command ?? "";
-    refresh(tile.header, [make("a", { className: "name", href }, entry.name), make("code", { title: doing }, doing), ...portLinks(entry), badge(entry)]);
+    const doing = entry.warning ?? entry.call?.text ?? entry.command ?? "";
+    const name = make("a", { className: "name", href }, entry.name);
+    refresh(tile.header, [name, ...hostMark(entry), make("code", { title: doing }, doing), ...portLinks(entry), badge(entry)]);
     return tile.element;
   }
 

@@ -1,12 +1,14 @@
 import { arrange, byId, icon, make, refresh } from "./dom";
-import { type Entry, isRunning, placeOf, projectName, standing, tail } from "./model";
-import { badge, portLinks } from "./parts";
+import { type Entry, isRunning, projectNames, standing, tail } from "./model";
+import { badge, hostMark, portLinks } from "./parts";
 import { addressOf, gridAddress } from "./route";
 
 interface Row {
   item: HTMLLIElement;
   link: HTMLAnchorElement;
   ports: HTMLElement;
+  /** What it was last filled from. */
+  source?: string;
 }
 
 interface Group {
@@ -33,6 +35,8 @@ export class TerminalList {
 
   show(entries: Entry[], selected?: Entry): void {
     const running = entries.filter(isRunning);
+    const names = projectNames(entries);
+    const namesakes = byName(entries);
     this.rows = new Map(entries.map((entry) => [entry.id, this.rows.get(entry.id) ?? newRow()]));
     this.projects = new Map(running.map(({ project }) => [project, this.projects.get(project) ?? newProject(project)]));
     const members = new Map<Group, HTMLElement[]>([this.waiting, ...this.projects.values(), this.ended].map((group) => [group, []]));
@@ -41,11 +45,14 @@ export class TerminalList {
       // The chosen terminal stays where it is, however often it asks.
       const group = entry.call && entry !== selected ? this.waiting : (own ?? this.ended);
       const row = this.rows.get(entry.id)!;
-      row.link.href = addressOf(entry, entries);
-      row.link.ariaCurrent = entry === selected ? "page" : null;
-      members.get(group)!.push(fill(row, entry, group === own ? "" : projectName(entry.project, entries)));
+      fill(row, entry, {
+        href: addressOf(entry, namesakes.get(entry.name)!),
+        isChosen: entry === selected,
+        project: group === own ? "" : names.get(entry.project)!,
+      });
+      members.get(group)!.push(row.item);
     }
-    for (const [project, group] of this.projects) label(group, projectName(project, entries));
+    for (const [project, group] of this.projects) label(group, names.get(project)!);
     for (const [group, items] of members) arrange(group.items, items);
     const isShown = (group: Group): boolean => group.items.childElementCount > 0 || (group !== this.waiting && group !== this.ended);
     arrange(
@@ -97,8 +104,21 @@ function newRow(): Row {
   return { link, ports, item: make("li", {}, link, ports) };
 }
 
+function byName(entries: Entry[]): Map<string, Entry[]> {
+  const groups = new Map<string, Entry[]>(entries.map(({ name }) => [name, []]));
+  for (const entry of entries) groups.get(entry.name)!.push(entry);
+  return groups;
+}
+
 /** The project is named where the row is not under its heading. */
-function fill({ item, link, ports }: Row, entry: Entry, project: string): HTMLElement {
+function fill(row: Row, entry: Entry, place: { href: string; isChosen: boolean; project: string }): void {
+  const source = JSON.stringify([entry, place]);
+  if (source === row.source) return;
+  row.source = source;
+  const { item, link, ports } = row;
+  const { href, isChosen, project } = place;
+  link.href = href;
+  link.ariaCurrent = isChosen ? "page" : null;
   item.className = standing(entry).tone;
   refresh(link, [
     make("span", { className: "name", title: entry.name }, entry.name, ...(project ? [make("small", {}, ` ${project}`)] : [])),
@@ -106,15 +126,15 @@ function fill({ item, link, ports }: Row, entry: Entry, project: string): HTMLEl
     ...(isRunning(entry) || entry.call ? details(entry) : []),
   ]);
   refresh(ports, portLinks(entry));
-  return item;
 }
 
 function details(entry: Entry): HTMLElement[] {
-  const { call, command } = entry;
+  const { call, command, cwd, warning } = entry;
   return [
     ...(call?.text ? [make("span", { className: "activity ask" }, call.text)] : []),
     ...(command && !call?.text ? [make("code", { className: "activity", title: command }, command)] : []),
-    make("span", { className: "where", title: placeOf(entry) }, make("bdi", {}, placeOf(entry))),
+    ...(warning ? [make("span", { className: "activity ask" }, warning)] : []),
+    make("span", { className: "place" }, ...hostMark(entry), make("span", { className: "where", title: cwd }, make("bdi", {}, cwd))),
     make("span", { className: "process" }, ...processFacts(entry)),
   ];
 }

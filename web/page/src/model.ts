@@ -6,6 +6,7 @@ export interface Entry {
   state: "running" | "exited" | "closed" | "lost";
   pid: number;
   shell: string;
+  /** Set inside ssh or a container; cwd is then a directory there. */
   host?: string;
   cwd: string;
   exitCode?: number;
@@ -57,10 +58,6 @@ export function isRunning(entry: Entry): boolean {
   return entry.state === "running";
 }
 
-export function placeOf({ host, cwd }: Entry): string {
-  return host ? `${host}:${cwd}` : cwd;
-}
-
 export function authorName(by: string): string {
   return by === "person" ? "you" : by;
 }
@@ -70,11 +67,16 @@ export function tail(path: string, parts = 1): string {
   return path.split(/[\\/]/).filter(Boolean).slice(-parts).join("/") || path;
 }
 
-/** Names a project by as much of its path as tells it from the others. */
-export function projectName(project: string, entries: Entry[]): string {
+/** Names each project by as much of its path as tells it from the others. */
+export function projectNames(entries: Entry[]): Map<string, string> {
+  const projects = [...new Set(entries.map((entry) => entry.project))];
+  return new Map(projects.map((project) => [project, projectName(project, projects)]));
+}
+
+function projectName(project: string, projects: string[]): string {
   for (let parts = 1; parts < project.split(/[\\/]/).length; parts++) {
     const name = tail(project, parts);
-    if (!entries.some((other) => other.project !== project && tail(other.project, parts) === name)) return name;
+    if (!projects.some((other) => other !== project && tail(other, parts) === name)) return name;
   }
   return project || "No project";
 }

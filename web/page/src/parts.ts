@@ -7,6 +7,11 @@ export function badge(entry: Entry): HTMLElement {
   return make("span", { className: `badge ${tone}` }, label);
 }
 
+/** Says that what is typed goes to another machine or a container. */
+export function hostMark({ host }: Entry): HTMLElement[] {
+  return host ? [make("span", { className: "host", title: `Commands run on ${host}` }, `on ${host}`)] : [];
+}
+
 /** The ports are on the server's machine, so the links use the host that this page came from. */
 export function portLinks(entry: Entry): HTMLElement[] {
   return (entry.ports ?? []).map((port) =>
