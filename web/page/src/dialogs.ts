@@ -1,20 +1,23 @@
 import { act, remove } from "./actions";
 import { post } from "./api";
 import { byId, make, messageOf, toast } from "./dom";
-import type { Entry } from "./model";
+import { type Entry, isRunning, projectNames } from "./model";
 import { addressOfId } from "./route";
 
 const field = (name: string): HTMLInputElement => byId(`create-${name}`);
 let createVisits = 0;
 
 /** Asks for a new terminal and creates it. An error leaves the dialog open with what was typed. */
-export function askToCreate(directory: string, show: (id: string) => void): void {
+export function askToCreate(directory: string, known: () => Entry[], show: (id: string) => void): void {
   const dialog = byId<HTMLDialogElement>("create-dialog");
   const form = byId<HTMLFormElement>("create-form");
   const submit = byId<HTMLButtonElement>("create-submit");
   const error = byId("create-error");
   const visit = ++createVisits;
   const cancelled = (): boolean => visit !== createVisits || !dialog.open;
+  const sayTaken = (id: string, text: string): void =>
+    error.replaceChildren(text, make("a", { className: "name", href: addressOfId(id), onclick: () => dialog.close() }, "go to that one"), ".");
+  let warnedOf: Entry | undefined;
   form.reset();
   submit.disabled = false;
   field("directory").value = directory;
@@ -22,9 +25,15 @@ export function askToCreate(directory: string, show: (id: string) => void): void
   byId("create-cancel").onclick = () => dialog.close();
   form.onsubmit = async (event) => {
     event.preventDefault();
+    const [name, cwd, shell] = ["name", "directory", "shell"].map((name) => field(name).value.trim());
+    const namesake = known().find((entry) => entry.name === name && isRunning(entry));
+    if (namesake && name !== warnedOf?.name) {
+      warnedOf = namesake;
+      const project = projectNames(known()).get(namesake.project);
+      return sayTaken(namesake.id, `A terminal named “${name}” is running in “${project}”. Press Create again to make one in another project, or `);
+    }
     submit.disabled = true;
     try {
-      const [name, cwd, shell] = ["name", "directory", "shell"].map((name) => field(name).value.trim());
       const made = await post<{ id: string; created: boolean }>("api/page/terminals", { name, cwd, shell });
       if (cancelled()) {
         if (made.created) await act(made, "kill").then(() => remove(made));
@@ -32,8 +41,7 @@ export function askToCreate(directory: string, show: (id: string) => void): void
         dialog.close();
         show(made.id);
       } else {
-        const link = make("a", { className: "name", href: addressOfId(made.id), onclick: () => dialog.close() }, "go to that one");
-        error.replaceChildren(`A terminal named “${name}” is running in this project already. Choose another name, or `, link, ".");
+        sayTaken(made.id, `A terminal named “${name}” is running in this project already. Choose another name, or `);
       }
     } catch (failure) {
       if (cancelled()) toast(messageOf(failure), "error");

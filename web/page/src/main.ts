@@ -106,7 +106,10 @@ function showConnection(state: "Live" | "Not connected"): void {
   byId("app").hidden = false;
 }
 
-byId("new").onclick = byId("empty-new").onclick = () => askToCreate(pane.entry && !pane.entry.host ? pane.entry.cwd : "", (id) => go(addressOfId(id)));
+byId("new").onclick = byId("empty-new").onclick = () => {
+  const directory = pane.entry && !pane.entry.host ? pane.entry.cwd : "";
+  askToCreate(directory, () => known ?? [], (id) => go(addressOfId(id)));
+};
 byId("help").onclick = () =>
   showHelp((on) => {
     if (pane.screen) pane.screen.screenReader = on;

@@ -24,6 +24,7 @@ export interface ScreenOptions {
 }
 
 const scrollbackLines = 10_000;
+const rowsUnderBanner = 6;
 const largest: Size = { cols: 1000, rows: 500 };
 const miniatureFont = { least: 7, most: 13, widthPerPixel: 0.62 };
 const encoder = new TextEncoder();
@@ -176,12 +177,14 @@ export class Screen {
     this.revealCursor();
   }
 
-  /** Scrolls a terminal that is taller than the tab, so that its cursor's row shows. */
+  /** Has the cursor's row show: it scrolls a terminal that is taller than the tab, and keeps a banner off it. */
   private revealCursor(): void {
     const { host } = this.options;
+    const { cursorY } = this.xterm.buffer.active;
+    host.classList.toggle("cursor-at-top", cursorY < rowsUnderBanner);
     if (!host.classList.contains("tall")) return;
     const rowHeight = host.scrollHeight / this.xterm.rows;
-    host.scrollTop = (this.xterm.buffer.active.cursorY + 2) * rowHeight - host.clientHeight;
+    host.scrollTop = (cursorY + 2) * rowHeight - host.clientHeight;
   }
 
   private type(data: string, bytes: Uint8Array<ArrayBuffer>): void {
