@@ -1,0 +1,133 @@
+import type { App } from "@modelcontextprotocol/ext-apps";
+import { messageOf } from "../dom";
+import type { Link, Size, StreamListener } from "../stream";
+
+/** What terminal_show gives the app, and not the model. */
+export interface Grant {
+  terminal: string;
+  key: string;
+  name: string;
+  message: string;
+}
+
+interface Reply {
+  frames?: ({ start?: true; live?: true; output?: string; end?: true } & Partial<Size>)[];
+  expired?: true;
+}
+
+type Input = { do: "press" | "tap"; keys: string } | ({ do: "resize" } & Size);
+
+const retryMs = { first: 500, last: 15_000 };
+
+/** One terminal's connection through the host's tool calls, the other end of tools/mcpserver/app_view.go. */
+export class ToolLink implements Link {
+  /** The name of the open view. Input that was meant for an earlier one is never sent. */
+  private view?: string;
+  private closed = false;
+  private inputs: Input[] = [];
+  private sending = false;
+
+  constructor(
+    private readonly app: App,
+    private readonly grant: Grant,
+    private readonly listener: StreamListener,
+    private readonly status: (text: string) => void,
+  ) {
+    void this.keepConnected();
+  }
+
+  type(bytes: Uint8Array): boolean {
+    return this.queue({ do: "press", keys: binary(bytes) });
+  }
+
+  send(text: string): boolean {
+    return this.queue({ do: "tap", keys: binary(new TextEncoder().encode(text)) });
+  }
+
+  resize(size: Size): void {
+    this.queue({ do: "resize", ...size });
+  }
+
+  close(): void {
+    this.closed = true;
+    this.leave();
+  }
+
+  private async call(view: string, request: object): Promise<Reply> {
+    const { terminal, key } = this.grant;
+    const result = await this.app.callServerTool({ name: "terminal_view", arguments: { terminal, key, view, ...request } });
+    if (result.isError) throw new Error(result.content.map((block) => (block.type === "text" ? block.text : "")).join(" "));
+    return result.structuredContent as Reply;
+  }
+
+  private async keepConnected(): Promise<void> {
+    for (let delay = retryMs.first; !this.closed; delay = Math.min(2 * delay, retryMs.last)) {
+      try {
+        const view = String(Math.random());
+        if ((await this.call(view, { do: "open" })).expired) return this.status("Porthole has restarted. Ask the agent to show the terminal again.");
+        this.view = view;
+        this.status("");
+        delay = retryMs.first;
+        return await this.show(view);
+      } catch (error) {
+        this.status(`Reconnecting: ${messageOf(error)}`);
+      } finally {
+        this.leave();
+      }
+      await new Promise((resolve) => setTimeout(resolve, delay));
+    }
+  }
+
+  /** Reads at the pace at which the output is drawn, until the terminal ends or the link is closed. */
+  private async show(view: string): Promise<void> {
+    while (!this.closed) {
+      const { frames = [], expired } = await this.call(view, { do: "read" });
+      if (expired) throw new Error("Porthole has restarted.");
+      let drawn: Promise<void> | undefined;
+      for (const { start, live, cols, rows, output, end } of frames) {
+        if (start) this.listener.start(live ?? false);
+        else if (cols && rows) this.listener.size({ cols, rows });
+        else if (output) drawn = new Promise((resolve) => this.listener.display(Uint8Array.from(atob(output), (byte) => byte.charCodeAt(0)), resolve));
+        else if (end) {
+          this.listener.end();
+          return this.status("The terminal has ended.");
+        }
+      }
+      await drawn;
+    }
+  }
+
+  private leave(): void {
+    if (this.view) this.call(this.view, { do: "close" }).catch(() => undefined); // an unread view ends by itself
+    this.view = undefined;
+    this.inputs = [];
+  }
+
+  /** Calls may overtake each other, so input goes one call at a time, and keys that come meanwhile go together. */
+  private queue(input: Input): boolean {
+    if (!this.view) return false;
+    const last = this.inputs.at(-1);
+    if (last?.do === "press" && input.do === "press") last.keys += input.keys;
+    else this.inputs.push(input);
+    if (!this.sending) void this.sendQueued();
+    return true;
+  }
+
+  private async sendQueued(): Promise<void> {
+    this.sending = true;
+    try {
+      for (let input; this.view && (input = this.inputs.shift()); ) {
+        await this.call(this.view, input.do === "resize" ? input : { ...input, keys: btoa(input.keys) });
+      }
+    } catch (error) {
+      this.inputs = []; // the end of a line must not arrive without its start
+      this.listener.problem(`Some keys were not sent: ${messageOf(error)}`);
+    }
+    this.sending = false;
+  }
+}
+
+/** One character a byte, as btoa takes it. */
+function binary(bytes: Uint8Array): string {
+  return Array.from(bytes, (byte) => String.fromCharCode(byte)).join("");
+}
