@@ -2,7 +2,7 @@
 export PORTHOLE_DEV_TOOLS ?= $(HOME)/.cache/porthole-dev/tools
 export PATH := $(PATH):$(PORTHOLE_DEV_TOOLS)/bin
 
-.PHONY: build page demo setup test lint fuzz bench stress dist clean
+.PHONY: build page demo setup test lint fuzz bench soak stress dist clean
 
 build: page
 	CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/porthole
@@ -27,6 +27,10 @@ fuzz:
 
 bench: setup build
 	go run ./bench
+
+SOAK ?= 1h
+soak: setup build
+	go run ./bench -soak $(SOAK)
 
 stress: setup build
 	scripts/stress.sh

@@ -35,7 +35,7 @@ func compareRun(r *rig) {
 	c, bash := r.connect(), openConsole(r.command("env", "PS1=%", "bash", "--norc"))
 	defer bash.close()
 	bash.readUntil("%")
-	ping := timed(func() { c.request("ping", object{}) })
+	ping := timed(func() { must(c.request("ping", object{})) })
 	bare := timed(func() {
 		must(bash.WriteString("echo hi\r"))
 		bash.readUntil("%")

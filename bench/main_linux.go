@@ -14,9 +14,10 @@ import (
 )
 
 var (
-	binary = flag.String("porthole", "bin/porthole", "the `program` to measure")
-	rounds = flag.Int("rounds", 5, "how many times each long piece of work runs; short ones run a multiple of this")
-	scale  = flag.Float64("scale", 1, "multiplies every size and the idle time, for a quick look")
+	binary  = flag.String("porthole", "bin/porthole", "the `program` to measure")
+	rounds  = flag.Int("rounds", 5, "how many times each long piece of work runs; short ones run a multiple of this")
+	scale   = flag.Float64("scale", 1, "multiplies every size and the idle time, for a quick look")
+	soakFor = flag.Duration("soak", 0, "keep 20 terminals in use for this `long`, in place of the benchmark")
 )
 
 type group struct {
@@ -50,6 +51,11 @@ func main() {
 	signal.Notify(interrupted, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
 	go func() { require(false, "%v", <-interrupted) }()
 
+	if *soakFor > 0 {
+		soak(newRig(), *soakFor)
+		cleanUp()
+		return
+	}
 	fmt.Printf("%d cores, load %s. Times are medians; a ratio is the first figure over the second.\n\n", runtime.NumCPU(), loadAverage())
 	for _, g := range groups() {
 		if slices.Contains(picked, g.name) {

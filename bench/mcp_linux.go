@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"encoding/json"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -21,8 +22,9 @@ type client struct {
 
 // result has the fields that the benchmarks read, of any tool.
 type result struct {
-	State, Output, Screen string
-	Total                 int
+	State, Output, Screen, Detail string
+	Total, Count                  int
+	ExitCode                      *int `json:"exit_code"`
 }
 
 // connect returns once the server has answered initialize.
@@ -32,7 +34,7 @@ func (r *rig) connect() *client {
 	c := &client{cmd: cmd, in: must(cmd.StdinPipe()), out: bufio.NewReader(must(cmd.StdoutPipe()))}
 	check(cmd.Start())
 	atEnd(c.close)
-	c.request("initialize", object{"protocolVersion": "2025-06-18", "capabilities": object{}, "clientInfo": object{"name": "bench", "version": "1"}})
+	must(c.request("initialize", object{"protocolVersion": "2025-06-18", "capabilities": object{}, "clientInfo": object{"name": "bench", "version": "1"}}))
 	c.send(object{"jsonrpc": "2.0", "method": "notifications/initialized"})
 	return c
 }
@@ -44,7 +46,7 @@ func (c *client) close() {
 
 func (c *client) send(message object) { must(c.in.Write(append(must(json.Marshal(message)), '\n'))) }
 
-func (c *client) request(method string, params object) result {
+func (c *client) request(method string, params object) (result, error) {
 	c.calls++
 	c.send(object{"jsonrpc": "2.0", "id": c.calls, "method": method, "params": params})
 	for {
@@ -58,14 +60,18 @@ func (c *client) request(method string, params object) result {
 		}
 		line := must(c.out.ReadBytes('\n'))
 		check(json.Unmarshal(line, &reply))
-		require(reply.Error == nil && !reply.Result.IsError, "%s %v failed: %s", method, params, line)
+		if reply.Error != nil || reply.Result.IsError {
+			return result{}, fmt.Errorf("%s %v failed: %s", method, params, line)
+		}
 		if reply.ID == c.calls {
-			return reply.Result.StructuredContent
+			return reply.Result.StructuredContent, nil
 		}
 	}
 }
 
-func (c *client) call(tool string, arguments object) result {
+func (c *client) call(tool string, arguments object) result { return must(c.try(tool, arguments)) }
+
+func (c *client) try(tool string, arguments object) (result, error) {
 	return c.request("tools/call", object{"name": tool, "arguments": arguments})
 }
 
