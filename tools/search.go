@@ -100,11 +100,12 @@ func (s *Service) Search(ctx context.Context, request SearchRequest) (Found, err
 			lines = search.NewSieve(pattern, block)
 		}
 		counted := 0 // only the matches that are returned need a number
-		lines.Matches(block, func(offset int, line []byte) {
+		lines.MatchesUntil(ctx, block, func(offset int, line []byte) bool {
 			if found.Total++; found.Total <= most {
 				first, counted = first+int64(bytes.Count(block[counted:offset], []byte{'\n'})), offset
-				found.Matches = append(found.Matches, Match{Line: first, Text: around(line, pattern.FindIndex(line)[0])})
+				found.Matches = append(found.Matches, Match{Line: first, Text: around(line, search.Index(ctx, pattern, line))})
 			}
+			return true
 		})
 		return ctx.Err() == nil
 	})

@@ -76,3 +76,27 @@ func TestAnHTTPRequestOverTheLimit(t *testing.T) {
 		}
 	}
 }
+
+func TestASlowPatternKeepsTheTimeLimitAndLosesNoMatch(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.create("main")
+	// Each line takes package regexp, as no automaton of a bounded size can match this pattern.
+	const slow = `[0-4].{25}.{0,20}[#%]`
+	w.porthole("run", "main", "head -c 1000000 /dev/urandom | od -An -vtu8 -w32 | tr -d ' '; printf '1%025d#\\n' 0")
+	server := w.startMCP()
+	defer server.kill()
+	since, waits := 1, 0
+	for ; ; waits++ {
+		reply := must(server.call("terminal_wait", map[string]any{"session_id": "main", "wait_for": slow, "since": since, "timeout_ms": 1, "max_chars": 500}))
+		_, rest, unfinished := strings.Cut(reply, "had been searched; terminal_wait with since=")
+		if !unfinished {
+			w.expect(reply, "matches: 1"+strings.Repeat("0", 25)+"#")
+			break
+		}
+		must(fmt.Sscanf(rest, "%d", &since))
+	}
+	if waits == 0 {
+		t.Error("the search went on past its time limit")
+	}
+}

@@ -2,6 +2,8 @@ package history
 
 import (
 	"bytes"
+	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -207,4 +209,21 @@ func FuzzStored(f *testing.F) {
 			t.Fatal(err)
 		}
 	})
+}
+
+func TestAScanEndsWithItsCall(t *testing.T) {
+	m := newModel(t, 1, 256<<10, 100)
+	m.scroll(2000)
+	m.checkpoint()
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	blocks := 0
+	err := m.stored().During(ctx).Blocks(0, func(int64, []byte) bool {
+		blocks++
+		cancel()
+		return true
+	})
+	if blocks != 1 || !errors.Is(err, context.Canceled) {
+		t.Errorf("%d blocks, %v", blocks, err)
+	}
 }

@@ -2,6 +2,7 @@ package history
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"io"
@@ -23,6 +24,13 @@ const maxRead = 16 << 20
 type Transcript struct {
 	dir  string
 	view wire.View
+	call context.Context // nil, or that of the one call that reads it
+}
+
+// During makes each scan fail once ctx has ended, however much is left to read.
+func (t *Transcript) During(ctx context.Context) *Transcript {
+	t.call = ctx
+	return t
 }
 
 // Live reads the transcript of a running terminal, given its holder's view.
@@ -176,6 +184,9 @@ func (t *Transcript) lastSegment(from int64) (first int64, text []byte, err erro
 
 // read returns part of a segment, and nothing for one that has been dropped meanwhile.
 func (t *Transcript) read(segment, offset, most int64, buf []byte) ([]byte, error) {
+	if t.call != nil && t.call.Err() != nil {
+		return nil, t.call.Err()
+	}
 	file, err := platform.OpenShared(segmentPath(t.dir, segment))
 	if errors.Is(err, os.ErrNotExist) {
 		return buf[:0], nil

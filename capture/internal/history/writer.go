@@ -3,6 +3,7 @@ package history
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"os"
 	"path/filepath"
 	"sync"
@@ -94,7 +95,11 @@ func (w *Writer) flush(text []byte) (err error) {
 // write puts as much of the text in the newest segment as belongs there.
 func (w *Writer) write(text []byte) (n int, err error) {
 	if w.file == nil {
-		if w.file, err = os.OpenFile(segmentPath(w.dir, w.pendingLine), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600); err != nil {
+		err = platform.WhileInUse(func() (err error) {
+			w.file, err = os.OpenFile(segmentPath(w.dir, w.pendingLine), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+			return err
+		})
+		if err != nil {
 			return 0, err
 		}
 		w.segments = append(w.segments, segment{first: w.pendingLine})
@@ -151,7 +156,9 @@ func (w *Writer) consume(text []byte, lost bool) {
 
 func (w *Writer) dropOldest() {
 	for w.onDisk > w.limit && len(w.segments) > 1 {
-		_ = os.Remove(segmentPath(w.dir, w.segments[0].first))
+		if err := os.Remove(segmentPath(w.dir, w.segments[0].first)); err != nil && !errors.Is(err, os.ErrNotExist) {
+			return // another program holds it, so it goes with a later write
+		}
 		w.onDisk -= w.segments[0].size
 		w.segments = w.segments[1:]
 	}

@@ -2,27 +2,85 @@ package follow
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"hash/maphash"
+	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/porthole-mcp/porthole/capture"
 	"github.com/porthole-mcp/porthole/tools/internal/excerpt"
+	"github.com/porthole-mcp/porthole/tools/internal/search"
 )
 
-const quotedLine = 240
+const (
+	quotedLine = 240
+	// echoReach is how many lines of output may come before an echo.
+	echoReach = 100_000
+	// leastSearch is how long a look may search even if the time limit comes sooner.
+	leastSearch = 100 * time.Millisecond
+)
 
 // patternWatch is how far new output has been searched.
 type patternWatch struct {
 	next    int64 // the first line that may still change
 	echoEnd int64 // the line after the echo of what the client typed, once that is seen
 	output  int64 // bytes printed at the last look that saw all there was
+
+	sieve      *search.Sieve
+	unfinished bool // the time limit has stopped the search at next
+}
+
+// remark says what a search that ran out of time has left.
+func (p *patternWatch) remark() string {
+	if !p.unfinished {
+		return ""
+	}
+	return fmt.Sprintf("The time limit came before the output from line %d on had been searched; terminal_wait with since=%[1]d goes on from there.", p.next)
+}
+
+// scan visits the lines from one number up to another that match, until visit returns false. Of the last,
+// only cut bytes count, unless that is negative. If it runs out of time, it notes how far it has come.
+func (p *patternWatch) scan(ctx context.Context, t *capture.Transcript, pattern *regexp.Regexp, from, to int64, cut int, visit func(int64, []byte) bool) error {
+	end, more := min(to, t.End()), true
+	searchBlock := func(number int64, block []byte) bool {
+		if p.sieve == nil {
+			p.sieve = search.NewSieve(pattern, block)
+		}
+		counted := 0
+		numberAt := func(offset int) int64 {
+			number, counted = number+int64(bytes.Count(block[counted:offset], []byte{'\n'})), offset
+			return number
+		}
+		searched := p.sieve.MatchesUntil(ctx, block, func(offset int, line []byte) bool {
+			if numberAt(offset) < end {
+				more = visit(number, line)
+			}
+			return more && number < end
+		})
+		if p.unfinished = more && ctx.Err() != nil && numberAt(searched) < end; p.unfinished {
+			p.next, p.output = number, 0
+		}
+		return more && ctx.Err() == nil
+	}
+	if cut >= 0 {
+		end = min(end, to-1)
+	}
+	err := t.Blocks(from, func(number int64, block []byte) bool { return number < end && searchBlock(number, block) })
+	if err != nil || !more || p.unfinished || cut < 0 {
+		return err
+	}
+	end = to
+	return t.Scan(max(from, to-1), to, func(number int64, line []byte) bool {
+		return searchBlock(number, append(slices.Clip(line[:min(cut, len(line))]), '\n'))
+	})
 }
 
 // findPattern returns a sentence about the match, if there is one.
-func (w *Waiter) findPattern(ctx context.Context, status capture.Status) (found string, err error) {
+func (w *Waiter) findPattern(ctx context.Context, status capture.Status, left time.Duration) (found string, err error) {
 	p, pattern, s := &w.pattern, w.Goal.Pattern, w.Subject
 	if pattern == nil || p.output == status.Output && p.output > 0 {
 		return "", nil
@@ -41,21 +99,20 @@ func (w *Waiter) findPattern(ctx context.Context, status capture.Status) (found 
 	if p.output, p.next = 0, max(from, min(now.Line, to)); to == capture.AllLines {
 		p.output = now.Output
 	}
+	p.findEcho(w.Echo, transcript, from, to)
+	limited, cancel := context.WithTimeout(ctx, max(left, leastSearch))
+	defer cancel()
 	var match, matches int64
-	err = transcript.Scan(from, to, func(number int64, line []byte) bool {
-		if number == to-1 && cut >= 0 {
-			line = line[:min(cut, len(line))]
-		}
-		if p.echoEnd == 0 && w.Echo.is(number, line) {
-			p.echoEnd = number + 1
-		}
-		echo := p.echoEnd == number+1 || echoes(now.Current, number, line) || echoes(now.Last, number, line)
-		if !echo && pattern.Match(line) {
+	err = p.scan(limited, transcript, pattern, from, to, cut, func(number int64, line []byte) bool {
+		if p.echoEnd != number+1 && !echoes(now.Current, number, line) && !echoes(now.Last, number, line) {
 			found, match = excerpt.ClipLine(number, line, quotedLine), number
 			matches++
 		}
 		return matches == 0 || w.Settle > 0
 	})
+	if err = cmp.Or(ctx.Err(), err); err != nil || p.unfinished {
+		return "", err
+	}
 	if matches == 1 {
 		found = fmt.Sprintf("Line %d matches: %s", match, found)
 	} else if matches > 1 {
@@ -65,6 +122,19 @@ func (w *Waiter) findPattern(ctx context.Context, status capture.Status) (found 
 		found = "The screen matches."
 	}
 	return found, err
+}
+
+// findEcho looks for the echo of what the client typed.
+func (p *patternWatch) findEcho(echo Echo, t *capture.Transcript, from, to int64) {
+	if p.echoEnd > 0 || echo.size == 0 {
+		return
+	}
+	_ = t.Scan(max(from, echo.Line), min(to, echo.Line+echoReach), func(number int64, line []byte) bool { // the search reports an error
+		if echo.is(number, line) {
+			p.echoEnd = number + 1
+		}
+		return p.echoEnd == 0
+	})
 }
 
 // searchEnd is the line at which the subject's output ends for now. Of the line before it, only cut bytes

@@ -50,6 +50,9 @@ func (w *Waiter) Wait(ctx context.Context, status capture.Status) (Result, error
 			if verdict.State == TimedOut {
 				verdict.Detail += w.port.remark(w.Goal.Port)
 			}
+			if remark := w.pattern.remark(); remark != "" && remark != sight.Signal {
+				verdict.Detail += " " + remark
+			}
 			return Result{verdict, sight.Status}, nil
 		}
 		pause, onOutput := nextLook(w.Goal, sight)
@@ -67,11 +70,16 @@ func (w *Waiter) look(ctx context.Context, status capture.Status, waited time.Du
 	s := w.Subject
 	over, settled := s.hasEnded() && s.Tie != Ahead && !s.inBackground(), min(quiet(status), waited) >= w.Settle
 	if (s.Command == nil || s.Command.Begun || s.hasEnded()) && (settled || over || waited >= w.Goal.Timeout) {
-		if sight.Signal, err = w.findPattern(ctx, status); err != nil {
+		if sight.Signal, err = w.findPattern(ctx, status, w.Goal.Timeout-waited); err != nil {
 			return sight, err
 		}
 		if sight.Signal != "" && !settled && !over {
 			sight.Signal = "The time limit came before the output had settled. " + sight.Signal
+		}
+		if w.pattern.unfinished {
+			if sight.Waited = w.Goal.Timeout; over {
+				sight.Signal = w.pattern.remark() // nobody knows whether it came before the end
+			}
 		}
 	}
 	if sight.Signal == "" {

@@ -1,7 +1,9 @@
 package search
 
 import (
+	"context"
 	"encoding/binary"
+	"io"
 	"regexp"
 	"regexp/syntax"
 	"slices"
@@ -41,26 +43,67 @@ func newAutomaton(pattern *regexp.Regexp, tree *syntax.Regexp) *automaton {
 	return a
 }
 
-func (a *automaton) match(line []byte) bool {
+// match looks at ctx only off its fast path, which takes milliseconds for the longest line.
+func (a *automaton) match(ctx context.Context, line []byte) (bool, error) {
 	s := a.start
 	for i := 0; i < len(line); i++ {
 		if b := line[i]; b < utf8.RuneSelf && s.ascii[b] != nil {
 			s = s.ascii[b]
 		} else {
+			if err := ctx.Err(); err != nil {
+				return false, err
+			}
 			r, size := utf8.DecodeRune(line[i:])
 			if s = a.follow(s, r); s == nil {
-				return a.pattern.Match(line)
+				return a.matchSlowly(ctx, line), ctx.Err()
 			}
 			i += size - 1
 		}
 		if s == a.matched {
-			return true
+			return true, nil
 		}
 	}
 	if s.atEnd == nil {
 		s.atEnd = a.step(s, endOfLine)
 	}
-	return s.atEnd == a.matched
+	return s.atEnd == a.matched, nil
+}
+
+func (a *automaton) matchSlowly(ctx context.Context, line []byte) bool {
+	const briefWork = 1 << 20 // about 10 ms
+	if len(line)*len(a.program.Inst) < briefWork {
+		return a.pattern.Match(line)
+	}
+	return a.pattern.MatchReader(&runes{ctx, line})
+}
+
+// runes is a line that ends early with its context: package regexp has no other way to be stopped.
+type runes struct {
+	ctx  context.Context
+	rest []byte
+}
+
+func (r *runes) ReadRune() (rune, int, error) {
+	if len(r.rest) == 0 || r.ctx.Err() != nil {
+		return 0, 0, io.EOF
+	}
+	next, size := utf8.DecodeRune(r.rest)
+	r.rest = r.rest[size:]
+	return next, size, nil
+}
+
+// Index returns where the pattern's first match in a line starts, or 0 if there is none or ctx ends first.
+func Index(ctx context.Context, pattern *regexp.Regexp, line []byte) int {
+	var span []int
+	if _, plain := pattern.LiteralPrefix(); plain {
+		span = pattern.FindIndex(line)
+	} else {
+		span = pattern.FindReaderIndex(&runes{ctx, line})
+	}
+	if span == nil {
+		return 0
+	}
+	return span[0]
 }
 
 // follow returns the state after a character, or nil if there is no room for it.

@@ -3,6 +3,7 @@ package search
 
 import (
 	"bytes"
+	"context"
 	"encoding/binary"
 	"regexp"
 	"regexp/syntax"
@@ -120,6 +121,15 @@ func lowerASCII(text []byte) {
 
 // Matches visits the lines of a block that match, each with its offset in the block.
 func (s *Sieve) Matches(block []byte, visit func(offset int, line []byte)) {
+	s.MatchesUntil(context.Background(), block, func(offset int, line []byte) bool {
+		visit(offset, line)
+		return true
+	})
+}
+
+// MatchesUntil is Matches that stops when visit returns false or ctx ends, even within a line. It returns
+// the offset of the first line that it has not dealt with, or else the block's length.
+func (s *Sieve) MatchesUntil(ctx context.Context, block []byte, visit func(offset int, line []byte) bool) (searched int) {
 	haystack := block
 	if s.fold {
 		s.lowered = append(s.lowered[:0], block...)
@@ -139,14 +149,20 @@ func (s *Sieve) Matches(block []byte, visit func(offset int, line []byte)) {
 			}
 			hit := slices.Min(hits)
 			if hit == len(block) {
-				return
+				break
 			}
 			at += bytes.LastIndexByte(block[at:hit], '\n') + 1
 		}
 		line, _, _ := bytes.Cut(block[at:], []byte{'\n'})
-		if s.automaton.match(line) {
-			visit(at, line)
+		matches, err := s.automaton.match(ctx, line)
+		if err != nil {
+			return at
 		}
-		at += len(line) + 1
+		next := at + len(line) + 1
+		if matches && !visit(at, line) {
+			return min(next, len(block))
+		}
+		at = next
 	}
+	return len(block)
 }

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"context"
 	"math/rand/v2"
 	"regexp"
 	"slices"
@@ -57,5 +58,38 @@ func TestAutomatonIsBounded(t *testing.T) {
 	}
 	if states := len(checkSieve(t, "a[ab]{20}$", lines).automaton.states); states != maxSteps {
 		t.Errorf("a pattern with a million states made %d, not %d", states, maxSteps)
+	}
+}
+
+// endsAfter is a context that ends once it has been asked a number of times.
+type endsAfter struct {
+	context.Context
+	asked int
+}
+
+func (c *endsAfter) Err() error {
+	if c.asked--; c.asked < 0 {
+		return context.Canceled
+	}
+	return nil
+}
+
+func TestASearchStopsWithinALine(t *testing.T) {
+	random, long := rand.New(rand.NewPCG(5, 6)), make([]byte, 1<<20)
+	for i := range long {
+		long[i] = "ab"[random.IntN(2)]
+	}
+	// Cut short, the long line would match as soon as it ended in the right place.
+	first := "a" + strings.Repeat("b", 20) + "\n"
+	block := append([]byte(first), long...)
+	for asked := 50_000; asked < 50_010; asked++ {
+		var found []int
+		searched := NewSieve(regexp.MustCompile("a[ab]{20}$"), nil).MatchesUntil(&endsAfter{t.Context(), asked}, block, func(offset int, _ []byte) bool {
+			found = append(found, offset)
+			return true
+		})
+		if searched != len(first) || !slices.Equal(found, []int{0}) {
+			t.Fatalf("searched %d bytes, and found lines at %v", searched, found)
+		}
 	}
 }
