@@ -2,7 +2,7 @@
 export PORTHOLE_DEV_TOOLS ?= $(HOME)/.cache/porthole-dev/tools
 export PATH := $(PATH):$(PORTHOLE_DEV_TOOLS)/bin
 
-.PHONY: build page demo setup test lint fuzz bench soak stress dist clean
+.PHONY: build page demo setup test lint fuzz bench figures soak stress dist clean
 
 build: page
 	CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/porthole
@@ -25,8 +25,12 @@ lint: setup page
 fuzz:
 	scripts/fuzz.sh
 
+# ROWS=run,echo measures only those, and COMMIT=REVISION another build.
 bench: setup build
-	go run ./bench
+	go run ./bench $(if $(ROWS),-rows '$(ROWS)') $(if $(COMMIT),-commit '$(COMMIT)')
+
+figures: setup build
+	go run ./bench -page docs/performance.md
 
 SOAK ?= 1h
 soak: setup build

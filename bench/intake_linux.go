@@ -145,27 +145,43 @@ func (r *rig) tmuxTrial(w window) trial {
 	}
 }
 
+// waitingTrial is a flood in which every line is searched for a pattern that has no plain text to look for first.
+func (r *rig) waitingTrial(c *client) trial {
+	return func() time.Duration {
+		terminal := c.create(r.newName())
+		defer c.end(terminal)
+		c.run(terminal, greet, greeting)
+		took := make(chan time.Duration)
+		go func() { took <- r.timeFlood() }()
+		got := c.call("terminal_run", object{"session_id": terminal, "command": flood, "wait_for": `^[a-z]+[-_][a-z]+$`, "timeout_ms": patience.Milliseconds()})
+		require(strings.Contains(got.Detail, "matches: "+floodEnd), "the wait ended with %q", got.Detail)
+		return <-took
+	}
+}
+
 func (w workload) compare(r *rig) {
 	name, c := w.prepare(r, 1), r.connect()
-	// These three are close to each other, so it takes more rounds to tell them apart.
-	near := medians(*rounds*2+1, r.floodBare, r.portholeTrial(c, noWindow), r.portholeTrial(c, stoppedWindow))
-	m := medians(*rounds, r.portholeTrial(c, noWindow), r.tmuxTrial(noWindow), r.portholeTrial(c, liveWindow), r.tmuxTrial(liveWindow))
-	reportRatio(name+" / bare reader", near[1], near[0], w.ofBare)
-	reportRatio(name+" / tmux", m[0], m[1], w.ofTmux)
-	reportRatio(name+", with a window / tmux with one", m[2], m[3], 1)
-	reportRatio(name+", with a stopped window / with none", near[2], near[1], level)
+	m := medians(*rounds, r.floodBare, r.portholeTrial(c, noWindow), r.portholeTrial(c, stoppedWindow),
+		everyOtherRound(r.tmuxTrial(noWindow)), everyOtherRound(r.portholeTrial(c, liveWindow)), everyOtherRound(r.tmuxTrial(liveWindow)))
+	reportRatio(name+" / bare reader", m[1], m[0], w.ofBare)
+	reportRatio(name+" / tmux", m[1], m[3], w.ofTmux)
+	reportRatio(name+", with a window / tmux with one", m[4], m[5], 1)
+	reportRatio(name+", with a stopped window / with none", m[2], m[1], level)
+}
+
+func compareWaiting(r *rig) {
+	name, c := logWork.prepare(r, 1), r.connect()
+	m := medians((*rounds+1)/2, r.waitingTrial(c), r.portholeTrial(c, noWindow))
+	reportRatio(name+", under wait_for / without", m[0], m[1], 1.2)
 }
 
 func growOutput(r *rig) {
 	name, c := logWork.prepare(r, 10), r.connect()
 	terminal := c.create(r.newName())
-	r.floodPorthole(c, terminal)
+	bare, ours := r.floodBare(), r.floodPorthole(c, terminal)
 	holder := r.holders()
+	reportRatio(name+" / bare reader, once", ours, bare, logWork.ofBare)
 	report("memory as "+name+" ends", private(holder), pss(holder), " MiB", noGoal)
 	time.Sleep(restTime)
 	report("memory after "+name, private(holder), pss(holder), " MiB", 8)
-	c.end(terminal)
-	m := medians((*rounds+1)/2, r.floodBare, r.portholeTrial(c, noWindow))
-	reportRatio(name+" / bare reader", m[1], m[0], logWork.ofBare)
-	reportRatio(name+" / tmux (one run)", m[1], r.tmuxTrial(noWindow)(), logWork.ofTmux)
 }

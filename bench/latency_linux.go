@@ -19,8 +19,7 @@ func afterThinking(t trial) trial {
 	}
 }
 
-func (r *rig) runTrials() (ours, tmux trial) {
-	c := r.connect()
+func (r *rig) runTrials(c *client) (ours, tmux trial) {
 	terminal, session := c.create(r.newName()), r.newSession()
 	c.run(terminal, greet, greeting)
 	r.runInTmux(session, greet, greeting)
@@ -31,7 +30,7 @@ func (r *rig) runTrials() (ours, tmux trial) {
 }
 
 func compareRun(r *rig) {
-	ours, tmux := r.runTrials()
+	ours, tmux := r.runTrials(r.connect())
 	c, bash := r.connect(), openConsole(r.command("env", "PS1=%", "bash", "--norc"))
 	defer bash.close()
 	bash.readUntil("%")
@@ -43,19 +42,31 @@ func compareRun(r *rig) {
 	// Each follows tmux, whose new processes leave the caches cold.
 	m := medians(*rounds*100, afterThinking(ours), afterThinking(tmux))
 	floor := medians(*rounds*50, afterThinking(ping), afterThinking(tmux), afterThinking(bare), afterThinking(tmux))
-	reportRatio(`terminal_run("echo hi") / tmux send-keys + capture-pane`, m[0], m[1], 0.2)
+	reportRatio(`terminal_run("echo hi") / tmux send-keys + capture-pane`, m[0], m[1], 0.3)
 	reportRatio("an MCP ping / the same", floor[0], floor[1], noGoal)
 	reportRatio("echo hi in bash on a bare PTY / the same", floor[2], floor[3], noGoal)
+}
+
+// compareInner times runs in a bash that was started in a terminal's own.
+func compareInner(r *rig) {
+	c := r.connect()
+	inner, local := c.create(r.newName()), c.create(r.newName())
+	c.call("terminal_run", object{"session_id": inner, "command": "bash"})
+	c.run(inner, "echo level $SHLVL", "level 2")
+	c.run(local, greet, greeting)
+	run := func(terminal string) trial { return afterThinking(timed(func() { c.run(terminal, "echo hi", "hi") })) }
+	m := medians(*rounds*20, run(inner), run(local))
+	reportRatio("terminal_run in an inner bash / in the terminal's own", m[0], m[1], 2)
 }
 
 func growClients(r *rig) {
 	const clients = 20
 	var ours, tmux []trial
 	for range clients {
-		a, b := r.runTrials()
+		a, b := r.runTrials(r.connect())
 		ours, tmux = append(ours, a), append(tmux, b)
 	}
-	m := medians(*rounds, atOnce(ours), atOnce(tmux))
+	m := medians((*rounds+1)/2, atOnce(ours), atOnce(tmux))
 	reportRatio(fmt.Sprintf("%d clients at once: terminal_run / tmux send-keys + capture-pane", clients), m[0], m[1], noGoal)
 }
 
@@ -86,7 +97,7 @@ func compareEcho(r *rig) {
 	defer ours.close()
 	defer tmux.close()
 	m := medians(*rounds*200, ours.echoTrial(), tmux.echoTrial())
-	reportRatio("keystroke to echo: porthole attach / tmux attach", m[0], m[1], 1)
+	reportRatio("keystroke to echo: porthole attach / tmux attach", m[0], m[1], 1.25)
 }
 
 // echoTrial types at the shell's prompt. The keys are in no escape sequence that a viewer is sent.

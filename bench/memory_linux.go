@@ -21,28 +21,37 @@ func (r *rig) fill(c *client, count int) {
 	report(fmt.Sprintf("memory of each of %d idle tmux sessions", count), "", pss([]int{r.tmuxServer()})/float64(count), " MiB", noGoal)
 }
 
+func reportCPU(work string, pids []int, most float64) {
+	span := time.Duration(scaled(10)) * time.Second
+	before := cpuTime(pids)
+	time.Sleep(span)
+	used := cpuTime(pids) - before
+	report(work, short(used)+" in "+short(span), 100*used.Seconds()/span.Seconds(), "% of a core", most)
+}
+
 func measureIdle(r *rig) {
-	c, count, span := r.connect(), scaled(50), time.Duration(scaled(60))*time.Second
+	c, count := r.connect(), scaled(50)
 	r.fill(c, count)
 	server := []int{c.cmd.Process.Pid}
 	report("memory of the MCP server", private(server), pss(server), " MiB", noGoal)
-	ours := append(r.holders(), server...)
-	before := cpuTime(ours)
-	time.Sleep(span)
-	used := cpuTime(ours) - before
-	report(fmt.Sprintf("CPU of %d idle terminals and the server, of one core", count), short(used)+" in "+short(span), 100*used.Seconds()/span.Seconds(), "%", 0.1)
+	reportCPU(fmt.Sprintf("CPU of %d idle terminals and the server", count), append(r.holders(), server...), 0.1)
 }
 
+// growTerminals works with the client that has used every terminal, and so is due notices of them all.
 func growTerminals(r *rig) {
 	c, count := r.connect(), scaled(500)
 	r.fill(c, count)
-	runOurs, runTmux := r.runTrials()
+	list := medians(*rounds*4, timed(func() {
+		got := c.call("terminal_list", object{})
+		require(got.Count == count, "%d of %d terminals are listed", got.Count, count)
+	}), timed(func() { r.tmux("list-sessions") }))
+	runOurs, runTmux := r.runTrials(c)
 	createOurs, createTmux := r.createTrials(c)
-	list := medians(*rounds, timed(func() { c.call("terminal_list", object{}) }), timed(func() { r.tmux("list-sessions") }))
-	run := medians(*rounds*40, afterThinking(runOurs), afterThinking(runTmux))
+	run := medians(*rounds*20, afterThinking(runOurs), afterThinking(runTmux))
 	create := medians(*rounds*4, createOurs, createTmux)
-	beside := fmt.Sprintf("beside %d terminals: ", count)
-	reportRatio(beside+"terminal_run / tmux", run[0], run[1], noGoal)
-	reportRatio(beside+"new terminal to first result / tmux", create[0], create[1], noGoal)
-	reportRatio(beside+"terminal_list / tmux list-sessions", list[0], list[1], noGoal)
+	among := fmt.Sprintf("among %d: ", count)
+	reportRatio(among+"terminal_list / tmux list-sessions", list[0], list[1], 3)
+	reportRatio(among+"terminal_run, with notices / tmux", run[0], run[1], 1)
+	reportRatio(among+"new terminal to first result / tmux", create[0], create[1], noGoal)
+	r.measurePageList()
 }

@@ -17,13 +17,28 @@ func timed(work func()) trial {
 	}
 }
 
+const skipped time.Duration = -1
+
+// everyOtherRound is for slow work whose result is never close.
+func everyOtherRound(t trial) trial {
+	calls := 0
+	return func() time.Duration {
+		if calls++; calls%2 == 0 {
+			return skipped
+		}
+		return t()
+	}
+}
+
 // medians runs the trials in turn, starting each round with the next one, so that all meet the same noise.
 func medians(rounds int, trials ...trial) []time.Duration {
 	samples := make([][]time.Duration, len(trials))
 	for round := range rounds {
 		for turn := range trials {
 			i := (round + turn) % len(trials)
-			samples[i] = append(samples[i], trials[i]())
+			if took := trials[i](); took != skipped {
+				samples[i] = append(samples[i], took)
+			}
 		}
 	}
 	middle := make([]time.Duration, len(trials))
@@ -51,17 +66,18 @@ func reportRatio(work string, ours, theirs time.Duration, most float64) {
 }
 
 func report(work, figures string, value float64, unit string, most float64) {
-	verdict := ""
+	result, goal, verdict := fmt.Sprintf("%.2f%s", value, unit), "", ""
+	missed := most != noGoal && value > most
 	if most != noGoal {
 		goalsSet++
-		verdict = "MISSED"
-		if value <= most {
+		if goal, verdict = fmt.Sprint(most, unit), "MISSED"; !missed {
 			goalsHeld++
 			verdict = "holds "
 		}
-		verdict += fmt.Sprintf(" (at most %g%s)", most, unit)
+		verdict += " (at most " + goal + ")"
 	}
-	fmt.Printf("%-66s %21s %12s  %s\n", work, figures, fmt.Sprintf("%.2f%s", value, unit), verdict)
+	fmt.Printf("%-70s %21s %12s  %s\n", work, figures, result, verdict)
+	tabulate(work, figures, result, goal, missed)
 }
 
 func short(d time.Duration) string {

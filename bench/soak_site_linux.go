@@ -1,24 +1,16 @@
 package main
 
 import (
-	"bufio"
-	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net"
 	"net/http"
 	"os"
-	"os/exec"
-	"slices"
 	"strings"
 	"time"
-
-	"github.com/coder/websocket"
 )
 
 const (
-	soakToken = "a-token-for-the-soak-only-0123456789"
 	// stepPatience bounds each wait of a step.
 	stepPatience = 30 * time.Second
 	// chatter prints 20 KB, so that histories fill up.
@@ -39,8 +31,7 @@ type site struct {
 	*rig
 	agent, guest   *client
 	window         *console
-	web            *exec.Cmd
-	url            string
+	web            *webServer
 	chores         []chore
 	exact, inexact int // results in inner shells
 }
@@ -65,18 +56,8 @@ func newSite(r *rig) *site {
 			s.chores = append(s.chores, chore{terminal, kind.begin(terminal)})
 		}
 	}
-	s.startWeb()
+	s.web = r.serve()
 	return s
-}
-
-func (s *site) startWeb() {
-	s.web = s.command(s.program, "serve")
-	s.web.Env = slices.Concat(s.env, []string{"REST_PORT=0", "PORTHOLE_TOKEN=" + soakToken})
-	messages := bufio.NewReader(must(s.web.StderrPipe()))
-	check(s.web.Start())
-	atEnd(func() { _ = s.web.Process.Kill() })
-	must(fmt.Sscanf(must(messages.ReadString('\n')), "porthole: REST is at %s", &s.url))
-	go func() { _, _ = io.Copy(os.Stderr, messages) }()
 }
 
 // step does the next chore. The periods share no factor with the number of terminals, so each meets every visitor.
@@ -120,19 +101,12 @@ func (s *site) moveWindow(terminal string) {
 
 // visitPage is a browser tab that shows the terminal and is closed.
 func (s *site) visitPage(terminal string) error {
-	ctx, cancel := context.WithTimeout(context.Background(), stepPatience)
-	defer cancel()
-	options := &websocket.DialOptions{HTTPHeader: http.Header{"Authorization": {"Bearer " + soakToken}}}
-	for _, path := range []string{"/api/page/terminals/" + terminal, "/api/page/terminals"} {
-		tab, _, err := websocket.Dial(ctx, s.url+path, options) //nolint:bodyclose // Dial owns the body
+	for _, path := range []string{listPath + "/" + terminal, listPath} {
+		tab, err := s.web.open(path)
 		if err != nil {
 			return err
 		}
-		tab.SetReadLimit(-1)
-		_, _, err = tab.Read(ctx)
-		if _ = tab.CloseNow(); err != nil {
-			return err
-		}
+		_ = tab.CloseNow()
 	}
 	return nil
 }
@@ -177,7 +151,11 @@ func (s *site) devServer(terminal string) func(*client, int) error {
 			return err
 		}
 		reply.Body.Close()
-		_, err = c.expect("terminal_wait", object{"session_id": terminal, "wait_for": fmt.Sprintf("^GET /round-%d$", round)}, "matched", "")
+		wait := object{"session_id": terminal, "wait_for": fmt.Sprintf("^GET /round-%d$", round)}
+		got, err := c.expect("terminal_wait", wait, "matched", "")
+		if got.State == "finished" { // a client first hears the end of its own server, which another has restarted
+			_, err = c.expect("terminal_wait", wait, "matched", "")
+		}
 		return err
 	}
 }
