@@ -52,7 +52,8 @@ type Options struct {
 type Created struct {
 	*Terminal
 	New      bool
-	Warning  string  // set if the terminal will not outlive its client
+	Warning  string  // what will not work, and what to do
+	Bound    bool    // it will not outlive its client
 	Previous *Record // with GoOn, the lost terminal whose name it has taken
 }
 
@@ -219,7 +220,7 @@ func (r *Registry) start(ctx context.Context, o Options) (Created, error) {
 		r.remove(id)
 		return Created{}, err
 	}
-	created := Created{Terminal: r.Terminal(spec.Record), New: true, Warning: warning}
+	created := Created{Terminal: r.Terminal(spec.Record), New: true, Warning: strings.TrimSpace(warning + " " + shell.Caveat(command)), Bound: warning != ""}
 	r.named.Store(nameKey{spec.Record.Project, spec.Record.Name}, id)
 	if !r.settings.Persist {
 		r.tie(ctx, created.Terminal)
