@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/porthole-mcp/porthole/capture"
+	"github.com/porthole-mcp/porthole/capture/activity"
 	"github.com/porthole-mcp/porthole/internal/testkit"
 	"github.com/porthole-mcp/porthole/tools"
 )
@@ -208,7 +209,7 @@ func (c *crowd) interrupt(client *term) {
 	c.awaitQuiet(60)
 	testkit.Eventually(c, "the shell to read or to run", func() bool {
 		status, err := c.terminal.Probe(c.Context(), false)
-		return err == nil && (status.Probe.Reading != "no" || !status.Probe.IsShell)
+		return err == nil && (!status.Probe.IsShell || status.Probe.Reading != "no" && (status.BeforeCursor == "" || activity.EndsLikePrompt(status.BeforeCursor)))
 	})
 }
 

@@ -15,6 +15,8 @@ func (t *Tracker) review() {
 	case !t.sight.behind || sh.state != ready && sh.state != continuing || !t.caughtUp():
 	case sh.unanswered > 0 && sh.manner.answersCancel && len(t.typed.lines) == 0:
 		t.cancelAgain(sh)
+	case sh.unanswered > 0 && sh.manner.answersAsk && len(t.typed.lines) == 0:
+		t.confirmCancel(sh)
 	case sh.state == continuing:
 		cancelled := sh.unanswered > 0
 		if t.sight.behind, sh.unanswered = false, 0; cancelled && sh.job == nil && len(t.typed.lines) == 0 {
@@ -37,6 +39,20 @@ func (t *Tracker) cancelAgain(sh *session) {
 		t.typed.noteUnknownDraft()
 	}
 	t.sight.behind, t.changed = false, true
+}
+
+// confirmCancel is for a shell that may have nothing to say to Ctrl-C. fish misses one that comes amid other keys.
+func (t *Tracker) confirmCancel(sh *session) {
+	switch empty, known := t.askEditor(); {
+	case !known:
+	case !empty:
+		t.cancelAgain(sh)
+	case sh.state == continuing && sh.job == nil:
+		t.setState(sh, ready)
+		fallthrough
+	default:
+		t.sight.behind, t.typed.cancelled, sh.unanswered, t.changed = false, nil, 0, true
+	}
 }
 
 func (t *Tracker) reviewPrompt(sh *session) {
