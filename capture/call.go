@@ -60,7 +60,7 @@ func (t *Terminal) call(ctx context.Context, request wire.Request) (wire.Reply, 
 
 // open is call, leaving the connection open.
 func (t *Terminal) open(ctx context.Context, request wire.Request) (*link, wire.Reply, error) {
-	request.Actor, request.By = t.actor, t.by
+	request.Actor, request.By, request.Inner = t.actor, t.by, true
 	limited, cancel := context.WithTimeout(ctx, answerTimeout+time.Duration(request.TimeoutMS)*time.Millisecond)
 	defer cancel()
 	conn, reply, err := t.exchange(limited, request)

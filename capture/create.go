@@ -212,7 +212,7 @@ func (r *Registry) start(ctx context.Context, o Options) (Created, error) {
 		Desktop:           o.Desktop,
 	}
 	if len(o.Program) == 0 {
-		spec.Record.Dialect, spec.Secret = shell.Integrate(&command, spec.Dir)
+		spec.Record.Dialect, spec.Secret = shell.Integrate(&command, spec.Dir, spec.ShellHistory)
 	}
 	spec.SetProgram(command)
 	warning, err := r.launch(ctx, spec)

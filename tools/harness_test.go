@@ -27,7 +27,7 @@ type term struct {
 
 // rcFiles says where each shell reads its user's settings.
 var rcFiles = map[string]string{
-	"bash": ".bashrc", "zsh": ".zshrc", "fish": ".config/fish/config.fish", "dash": ".shrc",
+	"bash": ".bashrc", "zsh": ".zshrc", "fish": ".config/fish/config.fish", "dash": ".shrc", "ksh": ".shrc", "mksh": ".shrc", "ash": ".shrc",
 	"pwsh": ".config/powershell/Microsoft.PowerShell_profile.ps1",
 }
 

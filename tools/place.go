@@ -52,6 +52,8 @@ func (p *place) noteOutcome(subject follow.Subject, result follow.Result, cursor
 		}
 		if p.overdrawn = command.Overdrawn; result.State == follow.Finished {
 			p.Reported, p.ended = max(p.Reported, command.Number), command.Number
+		} else if result.State == follow.Entered {
+			p.Reported = max(p.Reported, command.Number) // from now on a wait is for the commands inside it
 		}
 	}
 }

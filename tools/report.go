@@ -13,14 +13,15 @@ import (
 
 var outcomeStates = map[follow.State]string{
 	follow.Finished: StateFinished, follow.Returned: StateFinished, follow.Idle: StateFinished,
-	follow.Matched: StateMatched, follow.TimedOut: StateRunning, follow.Asking: StateNeedsInput, follow.Closed: StateClosed,
+	follow.Matched: StateMatched, follow.TimedOut: StateRunning, follow.Asking: StateNeedsInput, follow.Entered: StateNeedsInput,
+	follow.Closed: StateClosed,
 }
 
 // report reads the output that goes with a wait's result, and moves the client's place past it.
 func (w *wait) report(ctx context.Context, result follow.Result) (Outcome, error) {
 	subject := &w.Subject
-	if last := result.Status.Last; result.State == follow.Idle && last != nil && last.Number == w.place.ended {
-		subject.Command = last // nothing has happened since the client had its end
+	if last := result.Status.Last; result.State == follow.Idle && last != nil && last.Number <= w.place.ended {
+		subject.Command = last // nothing has happened since the client had its end, or that of a command inside it
 	}
 	command := subject.Command
 	switch {

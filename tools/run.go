@@ -144,6 +144,13 @@ type notFree string
 
 func (why notFree) Error() string { return "Nothing was sent: " + string(why) }
 
+// startAsks is a question of the shell's start-up files.
+type startAsks struct{ secret bool }
+
+func (startAsks) Error() string {
+	return "Nothing was sent: the shell's start-up files ask a question. Answer with terminal_send_input, then run the command again."
+}
+
 // unsent is the outcome of a command that was not typed, if the cause is the terminal's state.
 func unsent(status capture.Status, cause error) (Outcome, error) {
 	out := Outcome{State: StateBusy, Host: status.Host, Cwd: status.Cwd, Cursor: status.Line, Detail: cause.Error()}
@@ -156,6 +163,8 @@ func unsent(status capture.Status, cause error) (Outcome, error) {
 		if refused.Paused() {
 			out.HeldBy = capture.ByPerson
 		}
+	} else if asks, ok := errors.AsType[startAsks](cause); ok {
+		out.State, out.Output, out.Secret = StateNeedsInput, strings.TrimSpace(status.BeforeCursor), asks.secret
 	} else if _, ok := errors.AsType[notFree](cause); !ok {
 		return Outcome{}, cause
 	}
@@ -182,7 +191,7 @@ func (w *wait) submit(ctx context.Context, command string) (status capture.Statu
 				return status, err
 			}
 			doing := activity.Of(status)
-			if doing.Kind == activity.Prompt || doing.Kind == activity.Idle && status.Phase == capture.PhaseUnknown {
+			if doing.Kind == activity.Prompt && status.Phase != capture.PhaseStarting || doing.Kind == activity.Idle && status.Phase == capture.PhaseUnknown {
 				return w.submitToProgram(ctx, status, command)
 			}
 			if !mayBecomeFree(status, doing.Kind, time.Since(w.began)) {
@@ -205,7 +214,8 @@ func mayBecomeFree(status capture.Status, kind activity.Kind, waited time.Durati
 	case status.Probe == nil || status.Phase == capture.PhasePrompt:
 		return true
 	case kind.Waits():
-		return status.Phase == capture.PhaseStarting && waited < promptPatience
+		return status.Phase == capture.PhaseStarting && waited < promptPatience &&
+			(status.Probe.Reading != platform.ReadingBlocked || status.QuietMS < activity.QuietAtMost.Milliseconds() || status.BeforeCursor == "")
 	case status.Phase == capture.PhaseStarting || status.Phase == capture.PhaseUnknown && status.Inputs == 0:
 		return true
 	case status.Probe.Reading != platform.ReadingNo:
@@ -221,6 +231,8 @@ func whyBusy(status capture.Status, doing activity.Activity) error {
 		what = fmt.Sprintf("%q", excerpt.Abbreviate(doing.Command, listedCommand))
 	}
 	switch {
+	case status.Phase == capture.PhaseStarting && doing.Kind.Waits() && doing.Kind != activity.FullScreen:
+		return startAsks{secret: doing.Kind == activity.Secret}
 	case !doing.Kind.Waits():
 		return notFree(what + " is running. Use terminal_wait, stop it with terminal_send_keys ctrl+c, or use another terminal.")
 	case status.Draft != nil:

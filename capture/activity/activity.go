@@ -16,8 +16,10 @@ const (
 	// QuietAtLeast is for a program that the system shows to be reading the terminal.
 	QuietAtLeast  = 60 * time.Millisecond
 	quietIfAsking = 250 * time.Millisecond
-	// QuietAtMost is the longest that any judgement takes.
+	// QuietAtMost is the longest that a judgement takes on this machine.
 	QuietAtMost = 700 * time.Millisecond
+	// quietIfRelayed is for an unfinished line behind ssh, which watches the terminal whatever runs there.
+	quietIfRelayed = 3 * time.Second
 )
 
 // Kind is what a terminal does.
@@ -117,6 +119,9 @@ func quietNeeded(s wire.Status, kind Kind) (needed time.Duration, waits bool) {
 	case platform.ReadingWatching:
 		if kind == Prompt {
 			return QuietAtLeast, true
+		}
+		if p.Relayed && kind == Question && hasText && !asksQuestion(s.BeforeCursor) && !endsInLabel(s.BeforeCursor) && !menu {
+			return quietIfRelayed, true
 		}
 		if hasText || hidesLine(p) || raw && s.FullScreen || menu {
 			return quietIfAsking, true

@@ -43,7 +43,7 @@ func (h *holder) sendAnswers() {
 		a := &h.answers
 		listening := drained && !mode.Canonical
 		// During a command it takes a second look, as that mark may be read and not yet taken in.
-		ready := !mode.Known || listening && (!h.tracker.IsBusy() || listeningAt == h.output) || time.Now().After(deadline)
+		ready := !mode.Known || listening && (h.tracker.IsAtPrompt() || listeningAt == h.output) || time.Now().After(deadline)
 		if mode.Known && len(a.waiting) > manyAnswers {
 			ready = drained && time.Since(h.record.LastActivity) > answerDelay
 		}

@@ -61,7 +61,7 @@ func (h *holder) probe() {
 	h.mu.Unlock()
 	facts := track.Facts{InputPending: answering || !h.typist.isIdle() || h.pty.InputPending()}
 	front := h.pty.Foreground()
-	facts.IsShell, facts.Reading = front.IsShell && !h.isProgram(), front.Reading
+	facts.IsShell, facts.Program, facts.Reading = front.IsShell && !h.isProgram(), clip(front.Command), front.Reading
 	facts.Mode, facts.OutputPending = h.pty.Mode(), h.pty.OutputPending() || h.intake.Load()
 	h.mu.Lock()
 	defer h.mu.Unlock()

@@ -14,6 +14,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -139,7 +140,12 @@ func (h *holder) start() (err error) {
 	h.history = history.NewWriter(h.spec.Dir, h.spec.HistoryBytes, h.spec.MemoryLines, &h.mu)
 	h.typist = newTypist(h.pty)
 	h.store.recordWritten = h.record.Created
-	h.tracker = track.New(time.Now(), h.term, track.Shell{Dialect: h.record.Dialect, Secret: h.spec.Secret, Dir: command.Dir}, !h.pty.Mode().Known)
+	machine, _ := os.Hostname()
+	h.tracker = track.New(time.Now(), h.term, track.Shell{
+		Dialect: h.record.Dialect, Secret: h.spec.Secret, Dir: command.Dir, Machine: machine,
+		Program:      strings.Join(append([]string{command.Path}, command.Args...), " "),
+		FollowsInner: h.spec.FollowNested, KeepsHistory: h.spec.ShellHistory,
+	}, !h.pty.Mode().Known)
 	return nil
 }
 

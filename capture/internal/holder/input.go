@@ -25,7 +25,7 @@ func actorOf(request wire.Request) track.Actor {
 }
 
 func inputOf(request wire.Request) track.Input {
-	in := track.Input{Kind: track.Keys, By: actorOf(request), For: request.For, Arrived: time.Now(), Strokes: request.Keys}
+	in := track.Input{Kind: track.Keys, By: actorOf(request), For: request.For, Outermost: !request.Inner, Arrived: time.Now(), Strokes: request.Keys}
 	if len(request.Data) > 0 || len(request.Keys) == 0 {
 		in.Strokes = slices.Insert(in.Strokes, 0, request.Data)
 	}
@@ -119,7 +119,7 @@ func (h *holder) offer(request wire.Request, in track.Input) (reply wire.Reply, 
 // answersAsk reports whether input, whoever sent it, ends an answer: a line, or one key for a program that reads key by key.
 func (h *holder) answersAsk(in track.Input) bool {
 	last := in.Strokes[len(in.Strokes)-1]
-	return len(last) == 1 && !in.Mode.Canonical && h.tracker.IsBusy() || bytes.ContainsAny(last, "\r\n\x03")
+	return len(last) == 1 && !in.Mode.Canonical && !h.tracker.IsAtPrompt() || bytes.ContainsAny(last, "\r\n\x03")
 }
 
 func (h *holder) queued() int { return h.tracker.Held() + h.typist.queued() }

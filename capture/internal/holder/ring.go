@@ -7,7 +7,10 @@ import (
 	"github.com/porthole-mcp/porthole/capture/internal/wire"
 )
 
-const ringSize = 1 << 20
+const (
+	ringSize  = 1 << 20
+	markStart = "\x1b]133;"
+)
 
 // ring keeps the newest raw output. Its pages cost memory only once they are written.
 type ring struct {
@@ -33,19 +36,25 @@ func (r *ring) write(p []byte) {
 	}
 }
 
-// read returns the output between two positions. It blanks out the secret, which would let a replay pass for
-// the shell's own marks, and so starts a little early.
+// read returns the output between two positions. It blanks out the secrets, the inner shells' too, which
+// would let a replay pass for a shell's own marks, and so starts a little early.
 func (r *ring) read(from, to int64, secret string) *wire.Raw {
 	from = min(max(from, 0), to)
 	r.mu.Lock()
-	start := min(max(from-int64(len(secret)), r.total-ringSize, 0), to)
+	start := min(max(from-int64(len(markStart+"B;"+secret)), r.total-ringSize, 0), to)
 	data := make([]byte, 0, to-start)
 	for at := start; at < to; at = start + int64(len(data)) {
 		data = append(data, r.data[at%ringSize:min(at%ringSize+to-at, ringSize)]...)
 	}
 	r.mu.Unlock()
 	if secret != "" {
-		data = bytes.ReplaceAll(data, []byte(secret), bytes.Repeat([]byte{'0'}, len(secret)))
+		blank := bytes.Repeat([]byte{'0'}, len(secret))
+		data = bytes.ReplaceAll(data, []byte(secret), blank)
+		for _, mark := range bytes.Split(data, []byte(markStart))[1:] {
+			if end := len("B;") + len(secret); len(mark) > end && mark[1] == ';' && !bytes.ContainsAny(mark[2:end], ";=\a\x1b") {
+				copy(mark[2:], blank)
+			}
+		}
 	}
 	return &wire.Raw{Data: data[max(from-start, 0):], Next: to, Lost: max(start-from, 0)}
 }

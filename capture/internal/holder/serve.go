@@ -105,10 +105,10 @@ func (h *holder) answerRequest(conn *wire.Conn, request wire.Request) wire.Reply
 		h.mu.Lock()
 	}
 	view, err := h.apply(request, &reply)
-	reply.Status, reply.Kept = h.status(actorOf(request).ID), request.Keep
+	reply.Status, reply.Kept = h.statusOf(actorOf(request).ID, request.Inner), request.Keep
 	if h.record.State == wire.Running {
 		if reply.Status.Probe, reply.Status.Ports = probe, ports; probe != nil {
-			h.completeProbe(probe)
+			h.completeProbe(probe, request.Inner)
 			reply.Status.Draft = h.tracker.Draft(actorOf(request), probe)
 		}
 	}

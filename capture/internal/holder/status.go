@@ -26,8 +26,11 @@ func lastBytes(text string, most int) string {
 	return strings.ToValidUTF8(text[max(len(text)-most, 0):], "")
 }
 
-// status is the terminal as the client with that id should see it.
-func (h *holder) status(actor string) wire.Status {
+// status is the terminal with its own shell, whatever runs inside that.
+func (h *holder) status(actor string) wire.Status { return h.statusOf(actor, false) }
+
+// statusOf is the terminal as the client with that id should see it.
+func (h *holder) statusOf(actor string, innermost bool) wire.Status {
 	modes := h.term.Modes()
 	before, _, _ := h.term.CursorLine()
 	s := wire.Status{
@@ -49,7 +52,7 @@ func (h *holder) status(actor string) wire.Status {
 		Viewers: len(h.viewers.all),
 		Ask:     h.ask,
 	}
-	h.tracker.Status(actor, &s)
+	h.tracker.Status(actor, innermost, &s)
 	for _, v := range h.viewers.all {
 		if v.Window {
 			s.Windows++
@@ -66,8 +69,8 @@ func (h *holder) status(actor string) wire.Status {
 }
 
 // completeProbe adds what only the screen and the tracker know. The rows above matter only where a menu may be.
-func (h *holder) completeProbe(probe *wire.Probe) {
-	h.tracker.Refine(probe)
+func (h *holder) completeProbe(probe *wire.Probe, innermost bool) {
+	h.tracker.Refine(probe, innermost)
 	if !h.term.Modes().CursorHidden {
 		return
 	}

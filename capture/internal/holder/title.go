@@ -21,7 +21,7 @@ func (h *holder) appendTitle(dst []byte) []byte {
 
 func (h *holder) titleState() string {
 	status := wire.Status{Ask: h.ask}
-	h.tracker.Status("", &status)
+	h.tracker.Status("", true, &status)
 	return stateInTitle(status)
 }
 

@@ -14,12 +14,22 @@ import (
 //go:embed scripts
 var scripts embed.FS
 
-//go:embed scripts/eval.sh
-var evalScript string
+// hookFiles are the scripts that make a shell of each dialect print marks, whether it is a terminal's own or an inner one.
+var hookFiles = map[string][]string{
+	"bash": {"eval.sh", "bash.sh"}, "zsh": {"eval.sh", "zsh.zsh"}, "sh": {"eval.sh", "posix.sh"}, "fish": {"fish.fish"},
+}
 
-// dialect says how one family of shells is given its script.
+func script(files ...string) (text string) {
+	for _, file := range files {
+		part, _ := scripts.ReadFile("scripts/" + file) // they are in the binary
+		text += string(part)
+	}
+	return text
+}
+
+// dialect says how one family of shells is given its script, as a terminal's own.
 type dialect struct {
-	script string // in scripts/; eval.sh goes before those of bash, zsh and sh
+	script string
 	file   string // its name in the terminal's directory; empty if it goes on the command line
 	start  func(c *platform.Command, script string)
 }
@@ -27,28 +37,28 @@ type dialect struct {
 func dialectOf(path string) (string, dialect) {
 	switch name := strings.TrimSuffix(strings.ToLower(filepath.Base(path)), ".exe"); name {
 	case "bash":
-		return name, dialect{"bash.sh", "init.bash", func(c *platform.Command, script string) {
+		return name, dialect{script("eval.sh", "start/bash.sh", "bash.sh"), "init.bash", func(c *platform.Command, script string) {
 			c.Args = []string{"--init-file", filepath.ToSlash(script), "-i"}
 		}}
 	case "zsh":
-		return name, dialect{"zsh.zsh", ".zshenv", func(c *platform.Command, script string) {
+		return name, dialect{script("eval.sh", "zsh.zsh", "start/zsh.zsh"), ".zshenv", func(c *platform.Command, script string) {
 			c.Env = redirect(c.Env, "ZDOTDIR", filepath.Dir(script))
 			c.Args = loginArgs("-i")
 		}}
 	case "fish":
-		return name, dialect{"fish.fish", "init.fish", func(c *platform.Command, script string) {
+		return name, dialect{script("start/fish.fish", "fish.fish"), "init.fish", func(c *platform.Command, script string) {
 			c.Env = platform.Env(c.Env).With("PORTHOLE_SCRIPT", script)
 			c.Args = loginArgs("--init-command", "source $PORTHOLE_SCRIPT; set -e PORTHOLE_SCRIPT")
 		}}
-	case "dash", "sh":
-		return "sh", dialect{"posix.sh", "init.sh", func(c *platform.Command, _ string) {
+	case "dash", "sh", "ash", "ksh", "ksh93", "mksh":
+		return "sh", dialect{script("eval.sh", "start/posix.sh", "posix.sh"), "init.sh", func(c *platform.Command, _ string) {
 			// The shell expands ENV once, which a path with "$" in it would not survive.
 			c.Env = redirect(c.Env, "ENV", "${PORTHOLE_DIR}/init.sh")
 			c.Args = []string{"-i"}
 		}}
 	case "pwsh", "powershell":
 		// Inline, because Windows PowerShell's default policy blocks script files.
-		return "powershell", dialect{"powershell.ps1", "", func(c *platform.Command, script string) {
+		return "powershell", dialect{script("powershell.ps1"), "", func(c *platform.Command, script string) {
 			c.Args = []string{"-NoLogo", "-NoExit", "-Command", script}
 		}}
 	}
@@ -57,7 +67,7 @@ func dialectOf(path string) (string, dialect) {
 
 // Integrate changes the command so that the shell prints marks, with files in the terminal's
 // directory. For an unknown shell, or on failure, it changes nothing and returns no dialect.
-func Integrate(c *platform.Command, dir string) (name, secret string) {
+func Integrate(c *platform.Command, dir string, keepsHistory bool) (name, secret string) {
 	if strings.EqualFold(filepath.Base(c.Path), "cmd.exe") && runtime.GOOS == "windows" {
 		return integrateCmd(c, dir)
 	}
@@ -65,25 +75,25 @@ func Integrate(c *platform.Command, dir string) (name, secret string) {
 	if name == "" {
 		return "", ""
 	}
-	text, err := scripts.ReadFile("scripts/" + d.script)
-	if strings.HasSuffix(d.script, ".sh") || name == "zsh" {
-		text = append([]byte(evalScript), text...)
-	}
-	script := string(text)
-	if err == nil && d.file != "" {
-		script = filepath.Join(dir, d.file)
-		err = os.WriteFile(script, text, 0o600)
-	}
-	if err != nil {
-		return "", ""
+	given := d.script
+	if d.file != "" {
+		if given = filepath.Join(dir, d.file); os.WriteFile(given, []byte(d.script), 0o600) != nil {
+			return "", ""
+		}
 	}
 	secret = rand.Text()[:16]
 	env := platform.Env(c.Env).With("PORTHOLE_MARK", secret).With("PORTHOLE_DIR", filepath.ToSlash(dir))
 	if needsLogin() {
 		env = env.With("PORTHOLE_LOGIN", "1")
 	}
+	if keepsHistory {
+		env = env.With("PORTHOLE_HISTORY", "1")
+	}
+	if name != "powershell" && startsTmux(readStartFiles(env)) {
+		env = env.WithDefault("TMUX", "porthole") // until the first prompt
+	}
 	c.Env = env
-	d.start(c, script)
+	d.start(c, given)
 	return name, secret
 }
 

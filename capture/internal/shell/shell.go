@@ -20,6 +20,10 @@ const (
 	MarkRefused   = "R" // the line editor had text in it, so it did not load the command
 	MarkLine      = "N" // answers AskKey: the value is empty if the line editor is
 	MarkFallback  = "F" // the shell cannot take commands in its usual way; the value says why
+
+	MarkGreeted = "I" // answers Greeting
+	MarkWaiting = "W" // the shell waits for Lines; the value is "bash", "zsh" or empty
+	MarkEntered = "H" // an inner shell has its hooks; the value is its process id and its machine's name
 )
 
 // Method is how a shell takes a command exactly as it was written.
@@ -33,6 +37,7 @@ const (
 	MethodChar  Method = "char"  // the same with LoadChar, as .NET takes a key's sequence for a cursor report
 	MethodWord  Method = "word"  // LoadWord, as a line, makes it run CommandFile
 	MethodEval  Method = "eval"  // EvalLine makes it run CommandFile; a line that is typed has no mark for its start
+	MethodLine  Method = "line"  // the same in a shell that has a line editor
 )
 
 const (
@@ -40,9 +45,13 @@ const (
 	CommandFile = "command"
 	// EvalLine runs CommandFile at the shell's top level. "&& :" keeps a status without tripping set -e.
 	EvalLine = `__ph_load && :; eval "$__ph"; __ph_end && :`
-	// BashKey turns history expansion off for one line, and restores our hooks if they are gone.
-	// Another line editor answers it with a beep at most.
+	// BashHook is how the text of our first hook starts.
+	BashHook = `{ __porthole_before "`
+	// BashKey makes the line a run, with no history expansion and no pager, or restores our hooks if they are
+	// gone. Another line editor answers it with a beep at most.
 	BashKey = "\x18\x1e"
+	// BashTypedKey and TypedKey, which is Ctrl+Shift+F10, keep the line out of the person's history file.
+	BashTypedKey, TypedKey = "\x18\x1f", "\x1b[21;6~"
 	// LoadKey is Ctrl+Shift+F12.
 	LoadKey = "\x1b[24;6~"
 	// LoadChar is for private use.

@@ -219,3 +219,5 @@ func (c *cmd) echoEnded(lastLine string) {
 	}
 	c.start(c.sh, next)
 }
+
+func (*cmd) isCarrying() bool { return false }

@@ -44,7 +44,7 @@ func cmdExpect(r *cmdRig, want []string) {
 		r.Errorf("got\n\t%q\nwant\n\t%q\nfrom\n%s", got, want, screen)
 	}
 	var status wire.Status
-	if r.tracker.Status("", &status); status.Phase != wire.PhasePrompt || status.Cwd != r.model.dir {
+	if r.tracker.Status("", true, &status); status.Phase != wire.PhasePrompt || status.Cwd != r.model.dir {
 		r.Errorf("it ends in phase %q in %s:\n%s", status.Phase, status.Cwd, screen)
 	}
 	if strings.Contains(screen, shell.CmdHookLine) {

@@ -27,6 +27,9 @@ type job struct {
 
 	typedInto, interrupted bool
 	drawing                drawnOutput
+
+	inner  *job // during which the shell that this one had started went
+	direct bool // of that one: no other shell lay between
 }
 
 // source is how a command reached its shell.
@@ -50,7 +53,6 @@ const (
 // commandLog numbers the commands and keeps the newest.
 type commandLog struct {
 	count  int64
-	last   *wire.Command // of the terminal's own shell
 	recent []*job
 	owed   map[string]*job // each client's newest, until it has fetched the end
 }
@@ -89,7 +91,8 @@ func shorten[Text string | []byte](text Text) string {
 func (t *Tracker) open(sh *session, text string, by Actor, from source) *job {
 	t.commands.count++
 	sh.job = &job{by: by, source: from, Command: wire.Command{
-		Number: t.commands.count, Text: shorten(text), By: by.Name, Dir: wire.PathText(sh.dir), Started: t.now, TypedAhead: from == fromAhead,
+		Number: t.commands.count, Text: shorten(text), By: by.Name, Dir: wire.PathText(sh.dir), Host: sh.host,
+		Started: t.now, TypedAhead: from == fromAhead,
 		FirstLine: t.screen.Line() + 1, // stands if the shell never starts the command, as after a syntax error
 	}}
 	if by.ID != "" && by != Person {
@@ -164,18 +167,24 @@ func (t *Tracker) end(sh *session, code *int) {
 		job.ExitCode = code
 	}
 	sh.job, t.changed = nil, true
+	t.endInner(job)
+	if t.record(job) {
+		sh.last = &job.Command
+	}
+}
+
+// record keeps a job that has ended, and reports whether it was a command at all.
+func (t *Tracker) record(job *job) bool {
 	log := &t.commands
 	log.recent = append(slices.Delete(log.recent, 0, max(len(log.recent)+1-remembered, 0)), job)
 	if job.Refused || job.Failure != "" || job.source == fromKeys && job.Text == "" {
 		if log.owed[job.by.ID] == job {
 			delete(log.owed, job.by.ID)
 		}
-		return
-	}
-	if sh == t.shells[0] {
-		log.last = &job.Command
+		return false
 	}
 	t.emit(Ended(job.Command))
+	return true
 }
 
 // owns is the second rule. A line that was not started and drew a complaint was bad syntax.

@@ -13,21 +13,26 @@ const (
 	rcQuiet = 250 * time.Millisecond
 )
 
-// earlyInput is input that the gate has let through while the shell starts, and that is typed at its first prompt.
+// earlyInput is input that the gate has let through while a shell starts or is in an exchange with us. It is typed afterwards.
 type earlyInput struct {
 	keys []Type
 	size int
 }
 
-func (*earlyInput) holds(sh *session, in Input) bool {
-	return sh.state == starting && in.Kind != Keystrokes
+func (t *Tracker) holds(sh *session, in Input) bool {
+	return sh.state == starting && in.Kind != Keystrokes || t.isInExchange()
+}
+
+func (t *Tracker) isInExchange() bool {
+	sh := t.top()
+	return t.isEntering() || sh.dialect.isCarrying() || sh.typedTo && sh.manner.method == "" && !t.passed(sh.since, answerPatience)
 }
 
 func (e *earlyInput) add(keys Type) { e.keys, e.size = append(e.keys, keys), e.size+len(keys.Keys) }
 
 func (t *Tracker) releaseEarly() {
 	sh := t.top()
-	if len(t.early.keys) > 0 && (sh.state != starting && sh.state != drawing || t.passed(sh.since, firstPromptPatience) || t.rcReads()) {
+	if !t.isInExchange() && len(t.early.keys) > 0 && (sh.state != starting && sh.state != drawing || t.passed(sh.since, firstPromptPatience) || t.rcReads()) {
 		t.typeEarly()
 	}
 }
@@ -38,6 +43,9 @@ func (t *Tracker) rcReads() bool {
 		return false
 	}
 	facts, known := t.facts(t.sight.disturbed.Add(rcQuiet))
+	if t.mayEnter() {
+		return false
+	}
 	shows := t.look().before != "" || t.screen.Modes().AltScreen
 	return known && (facts.Reading == platform.ReadingBlocked || facts.Reading == platform.ReadingWatching && !facts.Mode.Canonical && shows)
 }

@@ -17,7 +17,8 @@ type (
 	Tick struct{}
 	// Facts answers Probe.
 	Facts struct {
-		IsShell bool // the terminal's own program is alone in front
+		IsShell bool   // the terminal's own program is alone in front
+		Program string // the command line of the one in front
 		Reading platform.Reading
 		Mode    platform.InputMode
 		// InputPending is true while anything that was typed is still to be read, but for an unfinished line in line mode.
@@ -26,8 +27,6 @@ type (
 	}
 	// Pause says that a person has taken the terminal, or handed it back.
 	Pause bool
-	// Enter says that the running command has started a shell which prints marks of its own.
-	Enter Shell
 	// WriteFailed says why the last WriteFile did nothing.
 	WriteFailed string
 	// Exit is the exit code of the terminal's own program.
@@ -38,7 +37,6 @@ func (Output) event()      {}
 func (Tick) event()        {}
 func (Facts) event()       {}
 func (Pause) event()       {}
-func (Enter) event()       {}
 func (WriteFailed) event() {}
 func (Exit) event()        {}
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/porthole-mcp/porthole/capture/internal/shell"
 	"github.com/porthole-mcp/porthole/capture/internal/wire"
 	"github.com/porthole-mcp/porthole/platform"
 )
@@ -41,6 +42,9 @@ type Input struct {
 	Strokes [][]byte // typed with a pause between them; for Run, the command alone
 	For     int64    // the command that asked for it, if one did
 
+	// Outermost is true if the sender knows nothing of inner shells, and takes them for running programs.
+	Outermost bool
+
 	Arrived time.Time
 	Overdue bool               // it will not be offered again, so it should not wait for a better moment
 	Mode    platform.InputMode // the terminal's, now
@@ -68,6 +72,7 @@ var settling = Verdict{Busy: wire.BusySettling, Wait: true}
 // Offer is the gate that all input passes. The effects are valid until the next call.
 func (t *Tracker) Offer(now time.Time, in Input) (Verdict, []Effect) {
 	t.begin(now)
+	in.Mode = t.top().mode(in.Mode)
 	verdict := t.admit(in)
 	if verdict.Busy == wire.BusySettling && in.Overdue && in.Kind != Run {
 		verdict = t.admitUnsure(in)
@@ -85,10 +90,14 @@ func (t *Tracker) admit(in Input) Verdict {
 		return Verdict{}
 	case t.paused && in.By.Name != wire.ByPerson:
 		return Verdict{Busy: wire.BusyPaused}
-	case in.isInterrupt():
+	case in.Kind == Run && in.Outermost && len(t.shells) > 1:
+		return Verdict{Busy: wire.BusyRunning}
+	case in.isInterrupt() && !t.isEntering():
 		return t.admitInterrupt(sh, in)
-	case in.For != 0 && (sh.job == nil || sh.job.Number != in.For || sh.job.stage == afterOutput):
+	case in.For != 0 && (sh.job == nil || sh.job.Number != in.For || sh.job.stage == afterOutput || t.isEntering()):
 		return Verdict{Busy: wire.BusyAnswered}
+	case t.isInExchange() || sh.state == running && t.mayEnter():
+		return settling
 	}
 	switch sh.state {
 	case ready:
@@ -234,7 +243,7 @@ func (t *Tracker) accept(in Input) Verdict {
 		if err := sh.dialect.run(in.Strokes[0], in.By); err != nil {
 			return Verdict{Err: err}
 		}
-	case in.isInterrupt():
+	case in.isInterrupt() && !t.isEntering():
 		t.interrupt(in.By)
 	default:
 		t.typeStrokes(sh, in)
@@ -252,7 +261,7 @@ func (t *Tracker) interrupt(by Actor) {
 }
 
 func (t *Tracker) typeStrokes(sh *session, in Input) {
-	held := t.early.holds(sh, in)
+	held := t.holds(sh, in)
 	if !held && len(t.early.keys) > 0 {
 		t.typeEarly()
 	}
@@ -260,8 +269,8 @@ func (t *Tracker) typeStrokes(sh *session, in Input) {
 		if c, isCmd := sh.dialect.(*cmd); isCmd && in.Kind == Keystrokes {
 			stroke = c.passHook(stroke)
 		}
+		keys := Type{Keys: t.withTypedKey(sh, in, stroke)}
 		t.note(in, stroke)
-		keys := Type{Keys: stroke}
 		if i < len(in.Strokes)-1 {
 			keys.Gap = wire.KeyGap(stroke)
 		}
@@ -271,4 +280,20 @@ func (t *Tracker) typeStrokes(sh *session, in Input) {
 			t.emit(keys)
 		}
 	}
+}
+
+// withTypedKey tells the shell that a whole line at its empty prompt is an agent's, for the sake of its history.
+func (t *Tracker) withTypedKey(sh *session, in Input, stroke []byte) []byte {
+	text, entered := bytes.CutSuffix(stroke, []byte{'\r'})
+	if in.Kind != Line || in.By.Name == wire.ByPerson || sh.state != ready || len(t.typed.lines) > 0 || t.own.KeepsHistory ||
+		!entered || len(text) == 0 || bytes.ContainsFunc(text, isControl) {
+		return stroke
+	}
+	switch {
+	case sh.manner.method == shell.MethodPaste && !mayContinue(string(text)):
+		return slices.Concat(text, []byte(shell.BashTypedKey+"\r"))
+	case sh.name == "fish" || sh.name == "zsh" && sh.manner.edits:
+		return slices.Concat([]byte(shell.TypedKey), stroke)
+	}
+	return stroke
 }

@@ -180,7 +180,7 @@ func (t *Tracker) newLine(in Input) line {
 		unechoed: in.Mode.Canonical && !in.Mode.Echo,
 	}
 	switch {
-	case t.early.holds(sh, in):
+	case t.holds(sh, in):
 		l.via = unsent
 	case in.Mode.Canonical:
 		l.via = viaKernel

@@ -30,6 +30,7 @@ type marked struct {
 
 	announced string // the command line, from MarkText
 	loading   []byte // the command that shell.EvalLine is about to read
+	carrying  []byte // the lines of that command, which an inner shell is about to ask for
 	echo      echoState
 	hooks     hookState
 }
@@ -72,7 +73,10 @@ func (m *marked) mark(kind, value string) {
 	job := m.sh.job
 	switch kind {
 	case shell.MarkDirectory:
-		m.setDir(m.sh, shell.NativeDir(value))
+		if m.sh.host == "" {
+			value = shell.NativeDir(value)
+		}
+		m.setDir(m.sh, value)
 	case shell.MarkText:
 		m.announced = value
 	case shell.MarkAccepted:
@@ -83,10 +87,14 @@ func (m *marked) mark(kind, value string) {
 		m.started()
 	case shell.MarkLoaded:
 		m.loaded()
+	case shell.MarkWaiting:
+		m.emit(Type{Keys: m.carrying})
+		m.carrying = nil
 	case shell.MarkMore:
 		m.wantsMore()
 	case shell.MarkOutputEnd:
 		m.endOutput(m.sh, true)
+		m.dropHookEcho()
 	case shell.MarkDone, shell.MarkDoneLate:
 		m.done(value, kind == shell.MarkDone)
 	case shell.MarkRefused:
@@ -105,25 +113,46 @@ func (m *marked) run(command []byte, by Actor) error {
 	job.blank = isBlank(command)
 	switch method := m.sh.manner.method; {
 	case method == shell.MethodKey:
-		m.emit(WriteFile{shell.CommandFile, command, []byte(shell.LoadKey)})
+		m.hand(command, shell.LoadKey)
 	case method == shell.MethodChar:
-		m.emit(WriteFile{shell.CommandFile, command, []byte(shell.LoadChar)})
+		m.hand(command, shell.LoadChar)
 	case method == shell.MethodWord:
-		m.emit(WriteFile{shell.CommandFile, command, []byte(shell.LoadWord + "\r")})
+		m.hand(command, shell.LoadWord+"\r")
 	// bash takes the lines of a paste for commands of their own, and goes on to the next after Ctrl-C.
 	case method != shell.MethodPaste || len(command) > maxPaste || bytes.IndexByte(command, '\n') >= 0:
 		m.loading = command
-		m.emit(WriteFile{shell.CommandFile, command, []byte(shell.EvalLine + "\r")})
+		m.hand(command, shell.EvalLine+"\r")
 	default:
-		keys := shell.Paste(string(command)) + "\r"
-		if bytes.IndexByte(command, '!') >= 0 || bytes.HasPrefix(command, []byte{'^'}) {
-			keys = shell.BashKey + keys
-		}
-		if m.emit(Type{Keys: []byte(keys)}); !m.sh.manner.marksStart {
+		if m.emit(Type{Keys: []byte(shell.Paste(string(command)) + shell.BashKey + "\r")}); !m.sh.manner.marksStart {
 			m.echo = echoAwaited
 		}
 	}
 	return nil
+}
+
+// hand gives the shell a command in a file, which the keys make it read, or else in the keys themselves.
+func (m *marked) hand(command []byte, keys string) {
+	if !m.sh.typedTo {
+		m.emit(WriteFile{shell.CommandFile, command, []byte(keys)})
+		return
+	}
+	first, rest := shell.Carry(m.sh.name, m.sh.manner.method, command)
+	m.emit(Type{Keys: first})
+	m.carrying = rest
+}
+
+func (m *marked) isCarrying() bool {
+	return m.carrying != nil && !m.passed(m.sh.since, answerPatience+2*m.sh.lag)
+}
+
+// dropHookEcho takes the line that `set -v` prints of our first hook from the output.
+func (m *marked) dropHookEcho() {
+	if job := m.sh.job; job != nil && m.sh.name == "bash" && job.EndBytes == 0 && job.EndLine > job.FirstLine {
+		text, _ := m.screen.LineText(job.EndLine - 1)
+		if at := strings.LastIndex(text, shell.BashHook); at >= 0 && !strings.Contains(job.Text, "PROMPT_COMMAND") {
+			job.EndLine, job.EndBytes, job.Partial = job.EndLine-1, at, text[:at]
+		}
+	}
 }
 
 func (m *marked) submit(entered line) {
@@ -137,7 +166,7 @@ func (m *marked) submit(entered line) {
 	}
 }
 
-func (m *marked) interrupt() { m.echo = echoIgnored }
+func (m *marked) interrupt() { m.echo, m.carrying = echoIgnored, nil }
 
 func (m *marked) writeFailed(reason string) {
 	if job := m.sh.job; job != nil && !job.Begun {
@@ -163,7 +192,7 @@ func (m *marked) withdraw() {
 
 func (m *marked) conclude(code *int) {
 	m.end(m.sh, code)
-	m.announced, m.loading, m.echo = "", nil, echoIgnored
+	m.announced, m.loading, m.carrying, m.echo = "", nil, nil, echoIgnored
 }
 
 func (m *marked) started() {
@@ -313,7 +342,7 @@ func (m *marked) advance() {
 	case sh.state == drawing && sh.manner.method != "" && m.passed(sh.since, promptPatience):
 		m.reachPrompt(sh) // its mark is lost or late, and the mark of a start will tell
 	case sh.state == ready && !sh.manner.marksStart && m.typed.hasEntered():
-		if facts, known := m.settledFacts(); known && (!facts.IsShell || facts.Reading == platform.ReadingNo && !facts.InputPending) {
+		if facts, known := m.settledFacts(); known && !sh.relayed && (!facts.IsShell || facts.Reading == platform.ReadingNo && !facts.InputPending) {
 			m.startAhead()
 		}
 	case (sh.state == submitted || sh.state == continuing) && sh.job != nil && m.isLost(sh):
@@ -326,17 +355,26 @@ func (m *marked) advance() {
 func (m *marked) watchHooks() {
 	editing := m.screen.Modes().BracketedPaste
 	switch {
-	case m.hooks == hooksPoked || strings.Contains(m.sh.job.Text, "exec"):
+	case m.hooks == hooksPoked:
 	case !editing:
 		m.hooks = hooksIntact
 	case m.hooks != hooksEditing:
 		m.hooks = hooksSuspect
-		if facts, known := m.facts(m.sh.since); known && facts.IsShell {
+		if facts, known := m.facts(m.sh.since); known && m.isStillThere(facts) {
 			m.poke()
 		} else if known {
 			m.hooks = hooksEditing
 		}
 	}
+}
+
+// isStillThere tells the shell from what has taken its place or, with the same arguments, runs inside it.
+func (m *marked) isStillThere(facts Facts) bool {
+	if start, _ := shell.Starts(m.sh.job.Text); start != shell.StartsNone || !facts.IsShell {
+		return false
+	}
+	other, _ := shell.Starts(facts.Program)
+	return shell.SameProgram(facts.Program, m.sh.program) || other == shell.StartsNone && !strings.Contains(m.sh.job.Text, "exec")
 }
 
 // poke has bash put its hooks back and report the status.

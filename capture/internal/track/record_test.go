@@ -78,7 +78,7 @@ func startRecorder(t *testing.T, name string, moves []move) *recorder {
 		"POWERSHELL_UPDATECHECK=Off", "POWERSHELL_TELEMETRY_OPTOUT=1",
 	}}
 	var sh Shell
-	sh.Dialect, sh.Secret = shell.Integrate(&command, r.dir)
+	sh.Dialect, sh.Secret = shell.Integrate(&command, r.dir, false)
 	var err error
 	if r.pty, err = platform.StartPTY(command); err != nil {
 		t.Fatal(err)
@@ -120,7 +120,7 @@ func (r *recorder) take(s step) {
 	}
 	if _, _ = r.pty.Write(r.screen.TakeReplies()); probe {
 		pending, front := r.pty.InputPending(), r.pty.Foreground()
-		r.take(step{Facts: &Facts{front.IsShell, front.Reading, r.pty.Mode(), pending, r.pty.OutputPending() || len(r.output) > 0}})
+		r.take(step{Facts: &Facts{front.IsShell, front.Command, front.Reading, r.pty.Mode(), pending, r.pty.OutputPending() || len(r.output) > 0}})
 	}
 }
 

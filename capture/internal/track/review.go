@@ -118,7 +118,8 @@ func (t *Tracker) leavesDoubt(sh *session, draft *line) bool {
 
 // isLost reports whether a job's keys have come to nothing: the shell idles, with no word and no sign of it.
 func (t *Tracker) isLost(sh *session) bool {
-	return (sh.job.interrupted || t.showsNoSign(sh)) && t.passed(t.sight.disturbed, promptPatience) && t.caughtUp()
+	// A link that has stalled may yet bring them.
+	return (sh.job.interrupted || t.showsNoSign(sh) && !sh.relayed) && t.passed(t.sight.disturbed, promptPatience) && t.caughtUp()
 }
 
 func (t *Tracker) showsNoSign(sh *session) bool {

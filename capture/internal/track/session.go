@@ -23,8 +23,10 @@ const (
 
 // session is one shell on the stack.
 type session struct {
-	secret  string
-	dir     string
+	name   string // of its dialect
+	secret string
+	dir    string
+	site
 	dialect dialect
 	manner  manner
 	// fallback is its own word on why it cannot take commands in its usual way.
@@ -36,6 +38,20 @@ type session struct {
 	job    *job      // the command that is submitted, continuing or running; a person's has none before it runs
 
 	unanswered int // Ctrl-Cs at its prompt since it last drew one
+
+	last  *wire.Command // that it has ended
+	entry entry         // into a shell that its job starts
+}
+
+// site is where a shell runs.
+type site struct {
+	program  string // the command line in front of our terminal while it is at its prompt
+	machine  string // by the shell's own word
+	host     string // the same, unless it is the terminal's own
+	identity string // its process id and machine
+	typedTo  bool   // it can read none of our files
+	relayed  bool   // it has another terminal, so ours tells nothing of it
+	lag      time.Duration
 }
 
 // A dialect is how one family of shells tells what it does, and is given a command.
@@ -49,6 +65,8 @@ type dialect interface {
 	submit(entered line)
 	// interrupt is told of Ctrl-C.
 	interrupt()
+	// isCarrying reports that a command is on its way in parts, between which nothing else may be typed.
+	isCarrying() bool
 	writeFailed(reason string)
 	// advance does what waits for time to pass, or for a probe.
 	advance()
@@ -73,6 +91,7 @@ var manners = map[shell.Method]manner{
 	shell.MethodKey:   {method: shell.MethodKey, marksStart: true, edits: true, resets: true, answersAsk: true},
 	shell.MethodChar:  {method: shell.MethodChar, marksStart: true, edits: true, resets: true},
 	shell.MethodEval:  {method: shell.MethodEval, resets: true, answersCancel: true},
+	shell.MethodLine:  {method: shell.MethodLine, edits: true, resets: true, answersCancel: true},
 	shell.MethodWord:  {method: shell.MethodWord, marksStart: true, edits: true, resets: true},
 	shell.MethodType:  {method: shell.MethodType, edits: true},
 }
@@ -99,10 +118,9 @@ type prompt struct {
 
 func (t *Tracker) top() *session { return t.shells[len(t.shells)-1] }
 
-func (t *Tracker) enter(s Shell) {
-	sh := &session{secret: s.Secret, dir: s.Dir, state: starting, since: t.now}
-	sh.dialect = &marked{Tracker: t, sh: sh}
-	switch s.Dialect {
+func (t *Tracker) push(sh *session) {
+	sh.state, sh.since, sh.dialect = starting, t.now, &marked{Tracker: t, sh: sh}
+	switch sh.name {
 	case "":
 		sh.state = unmarked
 	case shell.Cmd:
@@ -111,16 +129,11 @@ func (t *Tracker) enter(s Shell) {
 	t.shells, t.changed = append(t.shells, sh), true
 }
 
-// leaveAbove ends the shells inside the one at that depth, with no word on how their commands ended.
-func (t *Tracker) leaveAbove(depth int) {
-	for len(t.shells) > depth+1 {
-		t.end(t.top(), nil)
-		t.shells = t.shells[:len(t.shells)-1]
-	}
-}
-
 func (t *Tracker) setState(sh *session, s state) {
 	sh.state, sh.since, sh.unanswered, t.changed = s, t.now, 0, true
+	if s != running {
+		sh.entry = entry{}
+	}
 }
 
 func (t *Tracker) setDir(sh *session, dir string) {

@@ -20,6 +20,7 @@ const (
 type sight struct {
 	epoch     int64     // rises with each key and mark
 	disturbed time.Time // by the last of those
+	drawn     time.Time // the last output
 	// behind is true while input may still change the prompt: lines that were typed ahead, or Ctrl-C.
 	behind bool
 
@@ -57,7 +58,7 @@ func (t *Tracker) facts(after time.Time) (facts Facts, known bool) {
 	}
 	life := max(factsLife, min(s.probe.asked.Sub(s.disturbed)/8, time.Second))
 	if s.probe.epoch == s.epoch && !s.probe.asked.Before(after) && !t.passed(s.probe.answered, life) {
-		return s.facts, true
+		return t.top().sees(s.facts), true
 	}
 	s.probe = inquiry{epoch: s.epoch, asked: t.now}
 	t.emit(Probe{})
@@ -66,10 +67,11 @@ func (t *Tracker) facts(after time.Time) (facts Facts, known bool) {
 
 // settledFacts is facts once the last key or mark has had time to take effect.
 func (t *Tracker) settledFacts() (facts Facts, known bool) {
-	if !t.passed(t.sight.disturbed, settleTime) {
+	delay := settleTime + 2*t.top().lag
+	if !t.passed(t.sight.disturbed, delay) {
 		return facts, false
 	}
-	return t.facts(t.sight.disturbed.Add(settleTime))
+	return t.facts(t.sight.disturbed.Add(delay))
 }
 
 // caughtUp reports whether the shell has read all that was typed, has drawn it, and waits for more.

@@ -6,10 +6,21 @@ import (
 )
 
 // Status fills in what the tracker knows, as the actor with that id should see it. Phase, Current and Last
-// describe the terminal's own shell, whatever runs inside it.
-func (t *Tracker) Status(actor string, s *wire.Status) {
+// describe the innermost shell, or else the terminal's own, whatever runs inside it.
+func (t *Tracker) Status(actor string, innermost bool, s *wire.Status) {
 	sh := t.shells[0]
-	s.Cwd, s.Last, s.Paused, s.Current = wire.PathText(sh.dir), t.commands.last, t.paused, nil
+	if innermost {
+		sh, s.Outer = t.top(), nil
+		for _, outer := range t.shells[:len(t.shells)-1] {
+			if outer.job != nil {
+				s.Outer = append(s.Outer, t.describe(outer.job))
+			}
+		}
+	}
+	if sh.typedTo {
+		s.Dialect, s.Host = sh.name, sh.host
+	}
+	s.Cwd, s.Last, s.Paused, s.Current = wire.PathText(sh.dir), sh.last, t.paused, nil
 	s.Fallback = sh.fallback
 	s.Ahead = t.typed.hasEnteredBy(actor)
 	if owed := t.commands.owed[actor]; owed != nil {
@@ -40,6 +51,8 @@ func (t *Tracker) Command(number int64) *wire.Command {
 	for _, sh := range t.shells {
 		if sh.job != nil && sh.job.Number == number {
 			return t.describe(sh.job)
+		} else if sh.job != nil && sh.job.inner != nil && sh.job.inner.Number == number {
+			return t.describe(sh.job.inner)
 		}
 	}
 	if job := t.commands.find(number); job != nil {
@@ -72,6 +85,9 @@ func (t *Tracker) Draft(to Actor, probe *wire.Probe) *wire.Draft {
 // IsBusy reports whether the terminal's own shell has a command.
 func (t *Tracker) IsBusy() bool { return t.shells[0].job != nil }
 
+// IsAtPrompt reports whether the innermost shell has none.
+func (t *Tracker) IsAtPrompt() bool { return t.top().job == nil }
+
 // OutputStart is the first line of the running command's output, or 0.
 func (t *Tracker) OutputStart() int64 {
 	if job := t.top().job; job != nil {
@@ -84,4 +100,13 @@ func (t *Tracker) OutputStart() int64 {
 func (t *Tracker) Held() int { return t.early.size }
 
 // Refine adds to a client's probe what the system cannot say.
-func (t *Tracker) Refine(probe *wire.Probe) { t.top().dialect.refine(probe) }
+func (t *Tracker) Refine(probe *wire.Probe, innermost bool) {
+	sh := t.top()
+	if innermost && sh.typedTo {
+		probe.IsShell, probe.Relayed = !sh.relayed && probe.Command == sh.program, sh.relayed
+	}
+	if t.isInExchange() || t.mayEnter() {
+		probe.Reading = platform.ReadingNo
+	}
+	sh.dialect.refine(probe)
+}

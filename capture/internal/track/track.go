@@ -21,6 +21,11 @@ type Shell struct {
 	Dialect string // empty for one that prints no marks
 	Secret  string
 	Dir     string
+	Program string // its command line
+	Machine string // this one's name
+
+	FollowsInner bool // shells that its commands start are given hooks
+	KeepsHistory bool // an agent's commands go into their history files
 }
 
 // Tracker follows one terminal. It is not safe for concurrent use.
@@ -29,6 +34,8 @@ type Tracker struct {
 	// repainted is true under ConPTY, which keeps a screen of its own that ours must follow.
 	repainted bool
 
+	own      Shell
+	secrets  int        // how many have been made for inner shells
 	shells   []*session // the terminal's own, then each inner one
 	commands commandLog
 	typed    ledger
@@ -44,8 +51,8 @@ type Tracker struct {
 
 // New returns a tracker for a shell that has just been started on the screen.
 func New(now time.Time, screen *vt.Terminal, shell Shell, repainted bool) *Tracker {
-	t := &Tracker{screen: screen, repainted: repainted, now: now}
-	t.enter(shell)
+	t := &Tracker{screen: screen, repainted: repainted, own: shell, now: now}
+	t.push(&session{name: shell.Dialect, secret: shell.Secret, dir: shell.Dir, site: site{program: shell.Program, machine: shell.Machine}})
 	return t
 }
 
@@ -60,13 +67,12 @@ func (t *Tracker) Step(now time.Time, event Event) []Effect {
 		for rest := []byte(event); len(rest) > 0; {
 			rest = rest[t.top().dialect.take(rest):]
 		}
+		t.sight.drawn = now
 		t.noteEcho()
 	case Facts:
 		t.sight.learn(event, now)
 	case Pause:
 		t.paused, t.changed = bool(event), true
-	case Enter:
-		t.enter(Shell(event))
 	case WriteFailed:
 		t.top().dialect.writeFailed(string(event))
 	case Exit:
@@ -82,9 +88,11 @@ func (t *Tracker) begin(now time.Time) {
 
 // finish does all that waits for time to pass, or for a probe.
 func (t *Tracker) finish() []Effect {
-	if sh := t.top(); sh.state != closing {
+	if t.top().state != closing {
+		t.watchRelay()
+		t.advanceEntry()
 		t.releaseEarly()
-		sh.dialect.advance()
+		t.top().dialect.advance()
 		t.review()
 	}
 	if !t.wakeAt.IsZero() {
@@ -136,6 +144,7 @@ func (t *Tracker) onMark(mark string) {
 			return
 		}
 	}
+	t.entryMark(kind, secret, value)
 }
 
 func (t *Tracker) exit(code int) {

@@ -49,8 +49,8 @@ type Record struct {
 	Size         Size      `json:"size"`
 	Current      *Command  `json:"current,omitempty"` // the command that runs now
 	Last         *Command  `json:"last,omitempty"`    // the last one that ended
-	// Host is set by the client inside ssh or a container. Cwd is then a directory there.
-	Host string `json:"-"`
+	// Host is set inside ssh or a container. Cwd is then a directory there.
+	Host string `json:"host,omitempty"`
 }
 
 // Command is one command line that the shell took.
@@ -67,6 +67,8 @@ type Command struct {
 	Dir string `json:"dir,omitempty"`
 	// Host is the machine or container that it ran on, if that is not the terminal's own.
 	Host string `json:"host,omitempty"`
+	// Left is set if the command's shell ended during it.
+	Left *Left `json:"left,omitempty"`
 	// Begun is false while the shell has the line and has not started to run it.
 	Begun bool `json:"begun"`
 	// TypedAhead is true if the line was sent before the command before it had ended.
@@ -85,6 +87,13 @@ type Command struct {
 	Overdrawn string `json:"overdrawn,omitempty"`
 	// Echoes are lines among those that are not output: cmd.exe takes each statement at a prompt of its own.
 	Echoes []LineRange `json:"echoes,omitempty"`
+}
+
+// Left is the end of the command that had started an inner shell.
+type Left struct {
+	Number   int64  `json:"number"`
+	Text     string `json:"text"`
+	ExitCode *int   `json:"exit_code,omitempty"`
 }
 
 // LineRange is the lines from From up to To.
@@ -116,6 +125,9 @@ const (
 type Status struct {
 	Record
 	Phase Phase `json:"phase,omitempty"`
+	// Outer is the running commands that have started the innermost shell, from the outside in. It is only for a
+	// request with Inner, for which Phase, Current, Last, Cwd, Host and Dialect describe that shell.
+	Outer []*Command `json:"outer,omitempty"`
 	// Unsettled is true at a prompt while input typed ahead may still start another command.
 	Unsettled bool `json:"unsettled,omitempty"`
 	// TypedInto is true if the running command has been given input.
@@ -165,6 +177,8 @@ type Probe struct {
 	ModeKnown bool             `json:"mode_known"`
 	Canonical bool             `json:"canonical"`
 	Echo      bool             `json:"echo"`
+	// Relayed is true if the shell is behind a program such as ssh, which the rest then describes.
+	Relayed bool `json:"relayed,omitempty"`
 	// Above is the end of the screen's text above the cursor's line. It is nil from a holder that does not tell.
 	Above *string `json:"above,omitempty"`
 	// Highlighted is true if one of those rows looks like a menu's choice.

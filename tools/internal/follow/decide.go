@@ -43,6 +43,7 @@ const (
 	Matched
 	TimedOut
 	Asking
+	Entered // the command has started a shell, which is at our service
 	Refused // the shell had text at its prompt, and did not take the command
 	Closed
 )
@@ -65,6 +66,9 @@ func Decide(goal Goal, s Subject, sight Sight) Verdict {
 	}
 	if sight.Signal != "" {
 		return Verdict{State: Matched, Detail: sight.Signal}
+	}
+	if s.hasStartedShell(status) {
+		return Verdict{State: Entered, Detail: "It has started a shell, in which terminal_run gives exit codes as usual. Run exit to leave it."}
 	}
 	kind := activity.Of(status).Kind
 	if v := decideWaiting(goal, s, status, kind); v.State != 0 {
@@ -110,7 +114,13 @@ func decideEnd(goal Goal, s Subject, sight Sight) Verdict {
 }
 
 func endDetail(command capture.Command) string {
-	switch {
+	switch left := command.Left; {
+	case left != nil && command.ExitCode != nil:
+		return "The inner shell has ended with this exit code."
+	case left != nil && left.ExitCode != nil:
+		return fmt.Sprintf("The shell that had the command has gone, so how the command ended is unknown. %.100q ended with exit code %d.", left.Text, *left.ExitCode)
+	case left != nil:
+		return "The shell that had the command has gone, so how the command ended is unknown."
 	case command.ExitCode != nil && !command.Begun:
 		return "The shell rejected the command as bad syntax."
 	case command.ExitCode != nil:

@@ -4,6 +4,7 @@ package follow
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/porthole-mcp/porthole/capture"
@@ -121,6 +122,12 @@ func (s Subject) Start() int64 {
 		return s.From
 	}
 	return max(s.From, s.Command.FirstLine)
+}
+
+// hasStartedShell reports whether the command runs on as an inner shell, which has shown its prompt.
+func (s Subject) hasStartedShell(status capture.Status) bool {
+	return s.Command != nil && s.Tie != Ahead && status.Phase != capture.PhaseStarting &&
+		slices.ContainsFunc(status.Outer, func(outer *capture.Command) bool { return outer.Number == s.Command.Number })
 }
 
 func (s Subject) hasEnded() bool { return s.Command != nil && !s.Command.Ended.IsZero() }

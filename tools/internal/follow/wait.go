@@ -118,7 +118,7 @@ func (w *Waiter) follow(ctx context.Context, number int64, status capture.Status
 
 // In returns the command of that number if the status has it.
 func In(status capture.Status, number int64) *capture.Command {
-	for _, command := range []*capture.Command{status.Asked, status.Current, status.Last} {
+	for _, command := range append([]*capture.Command{status.Asked, status.Current, status.Last}, status.Outer...) {
 		if command != nil && command.Number == number {
 			return command
 		}

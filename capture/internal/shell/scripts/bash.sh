@@ -1,41 +1,32 @@
-# Porthole's integration for bash 3.2 and later, read in place of ~/.bashrc.
-__porthole_mark=$PORTHOLE_MARK
-__porthole_file=$PORTHOLE_DIR/command
-__porthole_login=${PORTHOLE_LOGIN-}
-__porthole_lags=${PORTHOLE_LAGS-}
-unset PORTHOLE_MARK PORTHOLE_DIR PORTHOLE_LOGIN PORTHOLE_LAGS
-
-if [[ -n $__porthole_login ]]; then
-  [[ -r /etc/profile ]] && . /etc/profile
-  for __porthole_profile in ~/.bash_profile ~/.bash_login ~/.profile; do
-    if [[ -r $__porthole_profile ]]; then
-      . "$__porthole_profile"
-      break
-    fi
-  done
-elif [[ -r ~/.bashrc ]]; then
-  . ~/.bashrc
-fi
-[[ -z ${PORTHOLE_PATH_FIRST-} ]] || PATH=$PORTHOLE_PATH_FIRST:$PATH
-unset __porthole_login __porthole_profile PORTHOLE_PATH_FIRST
-
+# Porthole's hooks for bash 3.2 and later.
 __porthole_version=$((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1]))
 __porthole_start=$'\e]133;C;'$__porthole_mark$'\e\\'
 __porthole_more=$'\e]133;M;'$__porthole_mark$'\a'
-# "&& :" keeps $? for the user's hooks without tripping set -e; the redirection hides us from set -x.
-__porthole_first='{ __porthole_before && :; } 2>/dev/null'
+# The redirections hide us from set -x. The second line gives the user's hooks $? and PIPESTATUS back, and its end
+# keeps set -e off without changing either.
+__porthole_first='{ __porthole_before "${PIPESTATUS[@]}"; } 2>/dev/null
+{ __porthole_replay && case . in esac; } 2>/dev/null'
 __porthole_last='{ __porthole_after; } 3>&2 2>/dev/null || builtin eval "$__porthole_borrow"'
-__porthole_status= __porthole_expand= __porthole_ready= __porthole_borrowed=
+__porthole_status= __porthole_expand= __porthole_ready= __porthole_borrowed= __porthole_aliased= __porthole_lent=
 
 # The ConPTY that comes with Windows sends a mark ahead of the text before it, unless it has had time to paint.
-__porthole_pause() { [[ -z $__porthole_lags ]] || /usr/bin/sleep 0.04; }
+__porthole_pause() { [[ -z ${__porthole_lags-} ]] || /usr/bin/sleep 0.04; }
 
 __porthole_before() {
   __porthole_status=$?
   __porthole_pause
   builtin printf '\e]133;E;%s\e\\' "$__porthole_mark" >/dev/tty
-  return "$__porthole_status"
+  __porthole_give_pager_back
+  [[ ${HISTIGNORE-} != '?*:'* ]] || HISTIGNORE=${HISTIGNORE#'?*:'}
+  # Only a pipeline can set PIPESTATUS, and an alias is the one way to write that into the line to come.
+  if (($# > 1)) && [[ $PROMPT_COMMAND != "$__porthole_first" ]]; then
+    builtin printf -v __porthole_aliased '|__porthole_return %s' "$@"
+    builtin alias __porthole_replay="${__porthole_aliased#|}"
+  fi
 }
+
+__porthole_return() { return "$1"; }
+function __porthole_replay { return "$__porthole_status"; }
 
 __porthole_after() {
   local status=$?
@@ -49,7 +40,8 @@ __porthole_after() {
 
 __porthole_done() {
   [[ -z $__porthole_expand ]] || set -H
-  __porthole_status= __porthole_expand=
+  [[ -z $__porthole_aliased ]] || builtin unalias __porthole_replay
+  __porthole_status= __porthole_expand= __porthole_aliased=
   __porthole_hook
   builtin printf '\e]133;P;%s;%s\e\\\e]133;%s;%s;%s\e\\' \
     "$__porthole_mark" "${PWD//[[:cntrl:]]/?}" "$1" "$__porthole_mark" "$2" >/dev/tty
@@ -59,28 +51,31 @@ __porthole_done() {
 __porthole_hook() {
   local hooks=${PROMPT_COMMAND-}
   if [[ $hooks != "$__porthole_first"* ]]; then
-    hooks=$__porthole_first$'\n'${hooks//"$__porthole_first"/:}
+    hooks=$__porthole_first${hooks:+$'\n'}${hooks//"$__porthole_first"/:}
   fi
   if ((__porthole_version >= 501)); then
-    PROMPT_COMMAND[0]=$hooks
+    [[ ${PROMPT_COMMAND-} == "$hooks" ]] || PROMPT_COMMAND[0]=$hooks
     [[ ${PROMPT_COMMAND[*]} == *"$__porthole_last"* ]] || PROMPT_COMMAND[1000]=$__porthole_last
   else
     [[ $hooks == *"$__porthole_last" ]] || hooks=${hooks//"$__porthole_last"/:}$'\n'$__porthole_last
-    PROMPT_COMMAND=$hooks
+    [[ ${PROMPT_COMMAND-} == "$hooks" ]] || PROMPT_COMMAND=$hooks
   fi
+  [[ ${HISTIGNORE-} == *'__ph_load *'* ]] || HISTIGNORE=${HISTIGNORE:+$HISTIGNORE:}'__ph_load *'
 }
 
 # Never from a key binding: while it reads a line, bash points at the prompts' old values.
 __porthole_wrap_prompts() {
   local method=eval
-  ((__porthole_version < 404)) || [[ ! -o emacs && ! -o vi ]] || method=paste
-  [[ $method == eval || -z $__porthole_borrowed ]] || method=file # a subshell would not spring the trap
+  [[ ! -o emacs && ! -o vi ]] || method=line
+  [[ $method == eval ]] || ((__porthole_version < 404)) || method=paste
+  # A subshell would not spring the trap of a borrowed standard error.
+  [[ $method != paste || -z $__porthole_borrowed$__porthole_fallback ]] || method=file
   __porthole_ready=$'\e]133;B;'$__porthole_mark';'$method$'\a'
 
   # By name where possible, so that an exported prompt carries no secret into other shells.
   local ready='\[${__porthole_ready-}\]' more='\[${__porthole_more-}\]' start='${__porthole_start-}'
   builtin shopt -q promptvars || ready='\['$__porthole_ready'\]' more='\['$__porthole_more'\]' start=${__porthole_start%\\}'\\'
-  [[ -z $__porthole_lags ]] || start='$(__porthole_pause)'$start
+  [[ -z ${__porthole_lags-} ]] || start='$(__porthole_pause)'$start
   local prompt=${PS1-}
   [[ $prompt == *"$ready" ]] || PS1=${prompt//"$ready"/}$ready
   prompt=${PS2-}
@@ -95,26 +90,70 @@ __porthole_borrow='__porthole_trap=$(builtin trap -p DEBUG); exec 252>&2 2>/dev/
 __porthole_give_back='[[ ${READLINE_LINE+set}${COMP_LINE+set} || $BASH_COMMAND == __porthole_* || $BASH_COMMAND == : ]] ||
   { exec 2>&252 252>&-; __porthole_borrowed=; builtin trap - DEBUG; builtin eval "$__porthole_trap"; }'
 
+# An agent's command is there for the Up key, and reaches the history file only if the user wants that. bash
+# saves the lines that it has not saved yet, so the person's are saved first, and this one nowhere.
+__porthole_remember() {
+  [[ -o history ]] || return 0
+  if [[ -n $__porthole_keeps ]]; then
+    builtin history -s -- "$1"
+  elif [[ -c /dev/null ]]; then
+    [[ -z ${HISTFILE-} ]] || builtin history -a
+    builtin history -s -- "$1"
+    builtin history -a /dev/null
+  fi
+} 2>/dev/null
+
+# These keys come between an agent's line and its Enter.
+__porthole_typed_key() {
+  [[ -z $__porthole_keeps ]] || return 0
+  [[ -o histexpand && $READLINE_LINE == *'!'* ]] || __porthole_remember "$READLINE_LINE" # or !! would be the line itself
+  HISTIGNORE='?*:'${HISTIGNORE-}
+}
+
 __porthole_key() {
   local status=$?
   if [[ ${PROMPT_COMMAND[*]-} != *"$__porthole_last"* ]]; then
     __porthole_done L "$status"
     builtin printf %s "$__porthole_ready" >/dev/tty
+    return 0
   elif [[ -o histexpand ]]; then
     set +H
     __porthole_expand=1
   fi
+  __porthole_typed_key
+  __porthole_lend_pager
 }
 
-if ((__porthole_version >= 404)); then
+__porthole_loaded() { __porthole_remember "$__ph"; }
+__porthole_after_eval() { :; }
+
+# The lines that brought the hooks to an inner shell leave its history.
+__porthole_entered() {
+  local entry
+  while entry=$(HISTTIMEFORMAT= builtin history 1) && [[ $entry == *"$__porthole_nonce"* ]] && builtin history -d ${entry%%[!0-9 ]*}; do :; done
+} 2>/dev/null
+
+__porthole_fallback=
+if ! (PROMPT_COMMAND=) 2>/dev/null; then
+  # The prompt is the one hook that is left.
+  __porthole_fallback='PROMPT_COMMAND is read-only'
+  __porthole_hook() { :; }
+  __porthole_after_eval() {
+    local done='\[$(__porthole_done D $? 2>/dev/null)\]'
+    [[ ${PS1-} == *"$done"* ]] || PS1=$done${PS1-}
+    __porthole_wrap_prompts
+  }
+  __porthole_after_eval
+  HISTIGNORE=${HISTIGNORE:+$HISTIGNORE:}'__ph_load *'
+elif [[ -n ${BLE_VERSION-} ]]; then
+  __porthole_fallback='ble.sh has taken the place of the line editor'
+elif ((__porthole_version >= 404)); then
   for __porthole_map in emacs vi-insert vi-command; do
     builtin bind -m $__porthole_map -x '"\C-x\C-^": __porthole_key "$_"'
+    builtin bind -m $__porthole_map -x '"\C-x\C-_": __porthole_typed_key "$_"'
     builtin bind -m $__porthole_map '"\e[200~": bracketed-paste-begin'
   done 2>/dev/null
   unset __porthole_map
 fi
-
-__porthole_read() { __ph=$(<"$__porthole_file") && builtin history -s -- "$__ph" || :; }
-__porthole_after_eval() { :; }
-
+[[ -z $__porthole_fallback ]] || builtin printf '\e]133;F;%s;%s\a' "$__porthole_mark" "$__porthole_fallback" >/dev/tty
 __porthole_hook

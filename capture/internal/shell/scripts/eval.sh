@@ -1,8 +1,10 @@
-# These two stand around the eval of a command from a file, in bash, zsh and POSIX shells alike.
+# __ph_load and __ph_end stand around the eval of a command, in bash, zsh and POSIX shells alike.
 __ph_load() {
-  set -- "$?"
+  set -- "$?" "${1-}"
   __ph_status=
-  __porthole_read
+  __porthole_read "$2"
+  __porthole_loaded
+  __porthole_lend_pager
   # A last line of ours takes the status, or set -e would end the shell over eval's own. It is added only
   # to a command that is complete, which this finds out without running any of it.
   if __porthole_parses; then
@@ -25,6 +27,21 @@ $__ph
 __ph_end() {
   set -- "${__ph_status:-$?}"
   __ph=
+  __porthole_give_pager_back
   __porthole_after_eval
   return "$1"
 } 2>/dev/null
+
+# For the time of a run, git has no pager. What the run itself sets stays.
+__porthole_lend_pager() {
+  [ -n "${__porthole_lent-}" ] || __porthole_lent=:${GIT_PAGER-}
+  export GIT_PAGER=
+}
+
+__porthole_give_pager_back() {
+  case ${__porthole_lent-}/${GIT_PAGER-unset} in
+  :/) unset GIT_PAGER ;;
+  :*/) GIT_PAGER=${__porthole_lent#:} ;;
+  esac
+  __porthole_lent=
+}

@@ -1,9 +1,4 @@
-# Porthole's integration for fish, read after the user's configuration.
-set -g __porthole_mark $PORTHOLE_MARK
-set -g __porthole_file $PORTHOLE_DIR/command
-set -q PORTHOLE_PATH_FIRST[1]; and set -gx PATH (string split -n : -- $PORTHOLE_PATH_FIRST) $PATH
-set -e PORTHOLE_MARK PORTHOLE_DIR PORTHOLE_LOGIN PORTHOLE_PATH_FIRST
-
+# Porthole's hooks for fish.
 function __porthole_print -a kind value
     printf '\e]133;%s;%s;%s\e\\\\' $kind $__porthole_mark "$value"
 end
@@ -13,6 +8,7 @@ function __porthole_clean
 end
 
 function __porthole_preexec --on-event fish_preexec
+    __porthole_save_history
     __porthole_print T (__porthole_clean $argv)
     __porthole_print C
 end
@@ -22,12 +18,42 @@ function __porthole_postexec --on-event fish_postexec
     __porthole_print E
 end
 
+# Handlers run in the order of their definition, and what the user's print is no command's output.
+for name in (functions --handlers-type generic | string replace -rf '^fish_postexec (?!__porthole)' '')
+    functions $name | source
+end
+
+# An agent's line is there for the Up key, and reaches the history file only if the user wants that.
+function __porthole_typed
+    test -z "$__porthole_keeps$fish_private_mode"; and set -g fish_private_mode porthole
+end
+
+function __porthole_save_history
+    test "$fish_private_mode" = porthole; and set -e fish_private_mode
+end
+
+# For the time of a run, git has no pager. What the run itself sets stays.
+function __porthole_lend_pager
+    set -g __porthole_lent (set -qg GIT_PAGER; and echo $GIT_PAGER)
+    set -gx GIT_PAGER ''
+end
+
+function __porthole_give_pager_back
+    if set -q __porthole_lent; and test -z "$GIT_PAGER"
+        set -eg GIT_PAGER
+        set -q __porthole_lent[1]; and set -gx GIT_PAGER $__porthole_lent
+    end
+    set -e __porthole_lent
+end
+
 # The end waits for the prompt, which `exit` never reaches.
 # This also ends a line that ran nothing: an empty one, or one cancelled with Ctrl-C.
 function __porthole_prompt --on-event fish_prompt --on-event fish_cancel
     __porthole_print P (string replace -ra '[[:cntrl:]]' '?' -- $PWD)
     __porthole_print L $__porthole_status
     set -e __porthole_status
+    __porthole_save_history
+    __porthole_give_pager_back
     __porthole_print B key
 end
 
@@ -35,24 +61,27 @@ end
 # that line over its own complaint. source makes the same complaint, and runs none of the command.
 function __porthole_reject
     commandline -r ''
-    string replace -ra '[^[:print:]\t]' ' ' <$__porthole_file | string collect
+    string replace -ra '[^[:print:]\t]' ' ' -- $__porthole_command | string collect
     __porthole_print C
-    source <$__porthole_file
+    printf '%s\n' $__porthole_command | source
     set -g __porthole_status $status
     __porthole_print E
     commandline -f execute
 end
 
 function __porthole_load
+    __porthole_fetch
     if string length -q -- (commandline)
         __porthole_print R
         return
     end
-    commandline -r -- (string collect <$__porthole_file)
+    commandline -r -- "$__porthole_command " # the space keeps a last word from expanding as an abbreviation
     commandline --is-valid
     if test $status -eq 1
         __porthole_reject
     else
+        __porthole_typed
+        __porthole_lend_pager
         commandline -f execute
     end
 end
@@ -61,9 +90,10 @@ function __porthole_tell
     __porthole_print N (string length -q -- (commandline); and echo text)
 end
 
-set -l keys ctrl-shift-f12 ctrl-shift-f11
-string match -q '3.*' $version; and set keys \e'[24;6~' \e'[23;6~'
+set -l keys ctrl-shift-f12 ctrl-shift-f11 ctrl-shift-f10
+string match -q '3.*' $version; and set keys \e'[24;6~' \e'[23;6~' \e'[21;6~'
 for mode in default insert
     bind -M $mode $keys[1] __porthole_load
     bind -M $mode $keys[2] __porthole_tell
+    bind -M $mode $keys[3] __porthole_typed
 end

@@ -1,15 +1,13 @@
-# Porthole's integration for zsh, read as .zshenv. It gives ZDOTDIR back at once, so zsh itself reads
-# the user's other files.
-typeset -g __porthole_mark=$PORTHOLE_MARK __porthole_file=$PORTHOLE_DIR/command __porthole_reported= __porthole_undo=
-if (( ${+PORTHOLE_USER_VALUE} )); then ZDOTDIR=$PORTHOLE_USER_VALUE; else unset ZDOTDIR; fi
-unset PORTHOLE_MARK PORTHOLE_DIR PORTHOLE_LOGIN PORTHOLE_USER_VALUE
+# Porthole's hooks for zsh.
+typeset -g __porthole_reported= __porthole_undo= __porthole_agents= __porthole_lent= __ph=
 
 __porthole_print() { builtin print -rn -- $'\e]133;'"$1;$__porthole_mark;${2-}"$'\e\\' >/dev/tty }
 
-# A loaded line is read as a script would be: with comments, and without history expansion. These two
-# run outside "emulate -L", which would undo a change of options.
+# A loaded line is read as a script would be: with comments, and without history expansion or
+# corrections. These two run outside "emulate -L", which would undo a change of options.
 __porthole_read_as_script() {
   [[ -o interactive_comments ]] || { setopt interactive_comments; __porthole_undo+='unsetopt interactive_comments;' }
+  [[ ! -o correct ]] || { unsetopt correct; __porthole_undo+='setopt correct;' }
   # It is too late for the option: zsh has looked at that before the line editor started.
   __porthole_undo+="histchars=${(q)histchars};"
   histchars=$'\1\2#'
@@ -26,11 +24,12 @@ __porthole_done() {
   # After a syntax error zsh keeps the status of an earlier failure.
   [[ -z $__porthole_reported ]] || 2=$(( $2 != 0 ))
   __porthole_print $1 $2
-  __porthole_reported=1
+  __porthole_reported=1 __porthole_agents=
 
   # Themes and users rewrite all of these.
   precmd_functions=(__porthole_precmd ${precmd_functions:#__porthole_(precmd|prompt)} __porthole_prompt)
   preexec_functions=(${preexec_functions:#__porthole_preexec} __porthole_preexec)
+  zshaddhistory_functions=(__porthole_history ${zshaddhistory_functions:#__porthole_history})
   # zsh prints this before any hook runs, so it has to carry the end of the output.
   local end=$'%{\e]133;E;'$__porthole_mark$'\e\\%}' accepted=$'\e]133;S;'$__porthole_mark$'\e\\'
   [[ ${PROMPT_EOL_MARK-} == "$end"* ]] || typeset -g PROMPT_EOL_MARK=$end${PROMPT_EOL_MARK-%B%S%#%s%b}
@@ -58,20 +57,16 @@ __porthole_prepare() {
   zstyle zle-line-init widgets 0:__porthole_line_init $hooks
   zle -N __porthole_load
   zle -N __porthole_tell
+  zle -N __porthole_typed
   local map
-  for map in main emacs viins vicmd; do bindkey -M $map '\e[24;6~' __porthole_load '\e[23;6~' __porthole_tell; done
+  for map in main emacs viins vicmd; do
+    bindkey -M $map '\e[24;6~' __porthole_load '\e[23;6~' __porthole_tell '\e[21;6~' __porthole_typed
+  done
 }
 
-__porthole_precmd() { { __porthole_done D $?; __porthole_read_as_usual } 2>/dev/null }
+__porthole_precmd() { { __porthole_done D $?; __porthole_read_as_usual; __porthole_give_pager_back } 2>/dev/null }
 
 __porthole_prompt() { __porthole_prepare 2>/dev/null }
-
-__porthole_first_prompt() {
-  [[ -z ${PORTHOLE_PATH_FIRST-} ]] || PATH=$PORTHOLE_PATH_FIRST:$PATH
-  unset PORTHOLE_PATH_FIRST
-  __porthole_precmd
-  __porthole_prompt
-}
 
 __porthole_preexec() { { __porthole_read_as_usual; __porthole_start "$1" } 2>/dev/null }
 
@@ -94,20 +89,33 @@ __porthole_line_init() {
 }
 
 __porthole_load() {
+  __porthole_fetch
   if [[ -n ${BUFFER-}${PREBUFFER-} ]]; then
     __porthole_print R
   else
-    BUFFER=$(<"$__porthole_file")
+    BUFFER=$__ph __porthole_agents=1
+    __porthole_lend_pager
     __porthole_read_as_script
     zle .accept-line
   fi
+  __ph=
 }
 
 __porthole_tell() { __porthole_print N "${BUFFER:+text}${PREBUFFER:+text}" }
 
-__porthole_read() { __ph=$(<"$__porthole_file") || : }
+__porthole_typed() { __porthole_agents=1 }
+
+# 2 keeps a line for the Up key, and out of the history file.
+__porthole_history() {
+  [[ $1 != __ph_load* ]] || return 1
+  [[ -z $__porthole_agents || -n $__porthole_keeps ]] || return 2
+}
+
+__porthole_loaded() { : }
 __porthole_after_eval() { : }
 
-[[ ! -r ${ZDOTDIR-$HOME}/.zshenv ]] || source "${ZDOTDIR-$HOME}/.zshenv"
-# A timer runs before the first prompt, whatever the rc files do to the hooks.
-{ zmodload zsh/sched && sched +0 __porthole_first_prompt } 2>/dev/null || precmd_functions+=(__porthole_first_prompt)
+# The lines that brought the hooks to an inner shell are not saved.
+__porthole_entered() {
+  HISTORY_IGNORE="(${HISTORY_IGNORE:+$HISTORY_IGNORE|}*$__porthole_nonce*)"
+  precmd_functions=(__porthole_precmd $precmd_functions __porthole_prompt)
+}

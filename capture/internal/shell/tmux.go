@@ -1,0 +1,31 @@
+package shell
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"regexp"
+
+	"github.com/porthole-mcp/porthole/platform"
+)
+
+// tmux would hide every mark, and might put an agent into the person's own session. A start-up file that
+// starts it does so only outside tmux, so the shell is made to believe for that long that it is inside.
+
+// startsTmux reports whether start-up files put the shell into tmux.
+func startsTmux(files []byte) bool {
+	return regexp.MustCompile(`(?m)^[^#\n]*(\bexec +\S*tmux\b|ZSH_TMUX_AUTOSTART=true|(^|then|&&|\|\||and) *tmux +(attach|new|a\b))`).Match(files)
+}
+
+func readStartFiles(env platform.Env) (all []byte) {
+	home := env.Get("HOME")
+	for _, path := range []string{
+		filepath.Join(home, ".bashrc"), filepath.Join(home, ".bash_profile"), filepath.Join(home, ".profile"),
+		filepath.Join(cmp.Or(env.Get("ZDOTDIR"), home), ".zshrc"),
+		filepath.Join(cmp.Or(env.Get("XDG_CONFIG_HOME"), filepath.Join(home, ".config")), "fish", "config.fish"),
+	} {
+		text, _ := os.ReadFile(path)
+		all = append(append(all, text...), '\n')
+	}
+	return all
+}
