@@ -41,6 +41,7 @@ function* firstSession({ port, dir }) {
   const asked = yield ["terminal_run", { session_id, command: "read -p 'Go? [y/N] ' answer" }];
   assert.deepEqual([outcome(asked).state, outcome(asked).output], ["needs_input", "Go? [y/N]"]);
   assert.match(asked, /terminal_send_input/);
+  assert.match(yield ["terminal_screen", { session_id, image: true }], /Go\? \[y\/N\]/);
   assert.match(yield ["terminal_show", { session_id, message: "Please answer" }], /http:\/\/localhost:\d+\/terminal\/\w+#ticket=/);
   assert.match(yield ["terminal_run", { session_id: "nope", command: "true" }], /not found.*'work'/);
   // Gemini CLI refuses this itself.
@@ -78,6 +79,11 @@ function freePort() {
   return new Promise((done) => server.listen(0, "127.0.0.1", () => done(server.address().port))).finally(() => server.close());
 }
 
+function sizeOfPNG(base64) {
+  const png = Buffer.from(base64, "base64");
+  return `${png.readUInt32BE(16)}x${png.readUInt32BE(20)}`;
+}
+
 const outline = (tools) =>
   tools
     .map(({ name, description, inputSchema, parameters: { properties, required } = inputSchema }) => ({
@@ -97,7 +103,12 @@ for (const [name, client] of Object.entries(clients)) {
     const story = { port: await freePort(), dir: box.dir };
     const url = `http://127.0.0.1:${story.port}/`;
 
-    const [opening] = await play(t, box, client, firstSession(story));
+    const requests = await play(t, box, client, firstSession(story));
+    const [opening, last] = [requests[0], JSON.stringify(requests.at(-1))];
+    const pictures = client.pictures(requests.at(-1));
+    assert.deepEqual(pictures.map(sizeOfPNG), ["720x432"]);
+    assert.equal(last.split(pictures[0].slice(0, 40)).length, 2, "the picture is also there as text");
+    assert.doesNotMatch(last, /terminal_view|porthole\/view/);
     assert.match(await (await fetch(url)).text(), /@vite\/client/);
     await play(t, box, client, secondSession(story));
     await assert.rejects(fetch(url));

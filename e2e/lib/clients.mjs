@@ -12,6 +12,7 @@ import { modules } from "./model.mjs";
  * @property {(name: string, args: object) => import("./model.mjs").Move} move has the model call a tool
  * @property {(box: Box, model: Model) => ReturnType<typeof run>} start runs one session to its end
  * @property {(request: any) => string} result is the last tool result in a request, less what the client puts around it
+ * @property {(request: any) => string[]} pictures are those in a request that the model would see as such, in base64
  * @property {(request: any) => {name: string, description: string, parameters: any}[]} [tools] if it shows them at once
  */
 
@@ -28,6 +29,11 @@ const textOf = (result) => (typeof result === "string" ? result : result.flatMap
 const ours = (tools, prefix, schemaKey) =>
   tools.filter(({ name }) => name.startsWith(prefix)).map((tool) => ({ ...tool, name: tool.name.slice(prefix.length), parameters: tool[schemaKey] }));
 
+/** Every object in a request, however deep. */
+const within = (value) => (value && typeof value === "object" ? [value, ...Object.values(value).flatMap(within)] : []);
+
+const codexPictures = (request) => within(request).flatMap(({ type, image_url }) => (type === "input_image" ? image_url.split(",")[1] : []));
+
 const codex = (name) => (box, model) => {
   model.configureCodex("", name);
   const approved = ["-c", 'mcp_servers.porthole.default_tools_approval_mode="approve"', "-c", "mcp_servers.porthole.required=true"];
@@ -39,6 +45,7 @@ export const clients = {
   "Claude Code": {
     move: (name, args) => ({ name: `mcp__porthole__${name}`, args }),
     start: (box, model) => session(box, model, "claude-code", ["@anthropic-ai/claude-code/cli-wrapper.cjs", "-p", "go", "--allowedTools", "mcp__porthole"]),
+    pictures: (request) => within(request).flatMap(({ type, source }) => (type === "image" ? source.data : [])),
     tools: (request) => ours(request.tools, "mcp__porthole__", "input_schema"),
     result: ({ messages }) =>
       textOf(messages.flatMap(({ content }) => content).findLast(({ type }) => type === "tool_result").content)
@@ -54,11 +61,13 @@ export const clients = {
         content.filter(({ type }) => type === "image").forEach((block) => image(block));`,
     }),
     start: codex("gpt-6.3-astra"),
+    pictures: codexPictures,
     result: ({ input }) => textOf(input.findLast(({ type }) => type === "custom_tool_call_output").output).replace(/^[^]*?\nOutput:\n+/, ""),
   },
   "Codex without code mode": {
     move: (name, args) => ({ namespace: "mcp__porthole", name, args }),
     start: codex("scripted"),
+    pictures: codexPictures,
     tools: (request) => request.tools.find(({ name }) => name === "mcp__porthole").tools,
     result: ({ input }) => textOf(input.findLast(({ type }) => type === "function_call_output").output).replace(/^Wall time: .*\nOutput:\n+/, ""),
   },
@@ -70,6 +79,7 @@ export const clients = {
       writeFileSync(join(box.top, ".gemini/settings.json"), JSON.stringify(settings));
       return session(box, model, "gemini", [".bin/gemini", "--model", "gemini-3.1-pro-preview", "--yolo", "-p", "go"]);
     },
+    pictures: (request) => within(request).flatMap(({ inlineData }) => inlineData?.data ?? []),
     tools: (request) => ours(request.tools[0].functionDeclarations, "mcp_porthole_", "parametersJsonSchema"),
     result({ contents }) {
       const { output, error } = contents.flatMap(({ parts }) => parts).findLast((part) => part.functionResponse).functionResponse.response;

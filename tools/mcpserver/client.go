@@ -37,6 +37,11 @@ func peerOf(ctx context.Context) (p peer) {
 	return p
 }
 
+// isNamed reports whether the name that a client gives starts with these words, which hyphens join.
+func isNamed(given, words string) bool {
+	return strings.HasPrefix(strings.ReplaceAll(strings.ToLower(given), " ", "-")+"-", words+"-")
+}
+
 // client is what is kept of a peer between its calls.
 type client struct {
 	service *tools.Service

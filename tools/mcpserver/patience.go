@@ -2,7 +2,6 @@ package mcpserver
 
 import (
 	"strconv"
-	"strings"
 	"time"
 )
 
@@ -26,15 +25,14 @@ func longestWait(client string, setting time.Duration, getenv func(string) strin
 	if setting > 0 {
 		return setting
 	}
-	client = strings.ReplaceAll(strings.ToLower(client), " ", "-") + "-"
 	var limit time.Duration
 	for name, known := range callLimits {
-		if strings.HasPrefix(client, name+"-") {
+		if isNamed(client, name) {
 			limit = known
 		}
 	}
 	// Claude Code waits for a day, unless this variable, which it passes on, says otherwise.
-	if ms, err := strconv.ParseInt(getenv("MCP_TOOL_TIMEOUT"), 10, 32); client == "claude-code-" && err == nil && ms > 0 {
+	if ms, err := strconv.ParseInt(getenv("MCP_TOOL_TIMEOUT"), 10, 32); isNamed(client, "claude-code") && err == nil && ms > 0 {
 		limit = time.Duration(ms) * time.Millisecond
 	}
 	return limit - min(replyTime, limit/4)

@@ -99,6 +99,8 @@ func (a *adapter) call(ctx context.Context, request mcp.CallToolRequest) (*mcp.C
 		return a.bringPerson(ctx, p, service, request, result), nil
 	case call.RanOut():
 		result = withNote(result, fmt.Sprintf("This client's calls wait for %v at most (PORTHOLE_MAX_WAIT_MS); wait again for more.", call.ReplyBy.Sub(started)))
+	case result.Image != "" && isNamed(p.name, "codex"):
+		result.Structured = nil // or it would show the model that alone, without the picture
 	}
 	return reply(result), nil
 }

@@ -334,6 +334,19 @@ func TestToolListsAreSmallAndPlain(t *testing.T) {
 	}
 }
 
+func TestAShortCommandHasAShortReply(t *testing.T) {
+	c := serve(t).withTerminal()
+	var reply struct {
+		Content           []struct{ Text string }
+		StructuredContent json.RawMessage
+	}
+	text := strings.ReplaceAll(c.result(c.begin("terminal_run", object{"session_id": "t", "command": "echo hi"})), c.home, "/home/me/app")
+	if json.Unmarshal([]byte(text), &reply) != nil || !strings.HasPrefix(reply.Content[0].Text, "hi\n") ||
+		len(reply.Content[0].Text) > 100 || len(reply.StructuredContent) > 160 {
+		t.Errorf("got %s", text)
+	}
+}
+
 // checkPlain allows only the keywords that every client takes.
 func checkPlain(t *testing.T, path string, schema object) {
 	if _, ok := schema["type"].(string); !ok {
