@@ -54,11 +54,11 @@ export function run(program, args, options = {}) {
 /**
  * Starts a server with the SDK's short default environment plus env, and connects to it.
  * `call` returns a tool's result as an object (else its text) and throws if it is an error.
- * @param {{env?: Record<string, string>, cwd?: string, command?: string, args?: string[]}} options
+ * @param {{env?: Record<string, string>, cwd?: string, command?: string, args?: string[], capabilities?: object}} options
  */
-export async function connect({ env, cwd, command = binary, args = [] }) {
+export async function connect({ env, cwd, command = binary, args = [], capabilities }) {
   const transport = new StdioClientTransport({ command, args, env, cwd });
-  const client = new Client({ name: "porthole-e2e", version: "1.0.0" });
+  const client = new Client({ name: "porthole-e2e", version: "1.0.0" }, { capabilities });
   await client.connect(transport);
   return {
     client,

@@ -48,15 +48,13 @@ func (a *app) isFor(p peer) bool {
 
 // grant returns what the app needs of a result. Clients keep _meta from the model, which must not have the key:
 // what is typed with it counts as the person's.
-func (a *app) grant(terminal, name, message string) *mcp.Meta {
+func (a *app) grant(terminal string) *mcp.Meta {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if a.keys[terminal] == "" {
 		a.keys[terminal] = rand.Text()
 	}
-	return mcp.NewMetaFromMap(map[string]any{
-		"porthole/view": map[string]any{"terminal": terminal, "key": a.keys[terminal], "name": name, "message": message},
-	})
+	return mcp.NewMetaFromMap(map[string]any{"porthole/view": map[string]any{"terminal": terminal, "key": a.keys[terminal]}})
 }
 
 func (a *adapter) addApp(s *server.MCPServer, hooks *server.Hooks) {

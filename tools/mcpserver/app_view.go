@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/subtle"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/mark3labs/mcp-go/mcp"
@@ -31,13 +32,20 @@ type viewRequest struct {
 
 type viewID struct{ terminal, view string }
 
+// heading is what stands above the screen.
+type heading struct {
+	Name    string `json:"name"`
+	Request string `json:"request"` // an agent's, until it is answered
+}
+
 type frame struct {
-	Start  bool   `json:"start,omitempty"`
-	Live   bool   `json:"live,omitempty"`
-	Cols   int    `json:"cols,omitempty"`
-	Rows   int    `json:"rows,omitempty"`
-	Output []byte `json:"output,omitempty"`
-	End    bool   `json:"end,omitempty"`
+	Heading heading `json:"heading,omitzero"`
+	Start   bool    `json:"start,omitempty"`
+	Live    bool    `json:"live,omitempty"`
+	Cols    int     `json:"cols,omitempty"`
+	Rows    int     `json:"rows,omitempty"`
+	Output  []byte  `json:"output,omitempty"`
+	End     bool    `json:"end,omitempty"`
 }
 
 type viewReply struct {
@@ -49,9 +57,10 @@ type viewReply struct {
 // sends the present screen.
 type view struct {
 	*tools.View
-	frames chan frame
-	close  func()
-	unread *time.Timer
+	frames   chan frame
+	headings chan heading
+	close    func()
+	unread   *time.Timer
 }
 
 var errViewGone = errors.New("the connection to the terminal was lost")
@@ -69,7 +78,7 @@ func (a *adapter) serveView(ctx context.Context, _ mcp.CallToolRequest, request 
 	case v != nil:
 		answer.Frames, err = v.do(ctx, request)
 	case request.Do == "open":
-		err = a.app.open(ctx, a.clients.service, id)
+		err = a.app.open(ctx, a.clients.service.WithoutProject(), id)
 	default:
 		err = errViewGone
 	}
@@ -85,7 +94,7 @@ func (a *app) open(ctx context.Context, service *tools.Service, id viewID) error
 		return err
 	}
 	ctx, stop := context.WithCancel(context.WithoutCancel(ctx))
-	v := &view{View: terminal, frames: make(chan frame, framesAhead), close: func() {
+	v := &view{View: terminal, frames: make(chan frame, framesAhead), headings: make(chan heading), close: func() {
 		stop()
 		terminal.Close()
 		a.mu.Lock()
@@ -97,6 +106,7 @@ func (a *app) open(ctx context.Context, service *tools.Service, id viewID) error
 	defer a.mu.Unlock()
 	a.views[id] = v
 	go v.fill(ctx)
+	go v.followHeading(ctx, service, id.terminal)
 	return nil
 }
 
@@ -115,6 +125,21 @@ func (v *view) fill(ctx context.Context) {
 	})
 	if err == nil {
 		_ = queue(frame{End: true})
+	}
+}
+
+func (v *view) followHeading(ctx context.Context, service *tools.Service, terminal string) {
+	var shown heading
+	for glances := range service.Watch(ctx) {
+		i := slices.IndexFunc(glances, func(g tools.Glance) bool { return g.ID == terminal })
+		if i < 0 || shown == (heading{glances[i].Name, glances[i].Ask}) {
+			continue
+		}
+		shown = heading{glances[i].Name, glances[i].Ask}
+		select {
+		case v.headings <- shown:
+		case <-ctx.Done():
+		}
 	}
 }
 
@@ -147,6 +172,8 @@ func (v *view) read(ctx context.Context) (frames []frame, err error) {
 				return nil, errViewGone
 			}
 			frames = append(frames, f)
+		case h := <-v.headings:
+			frames = append(frames, frame{Heading: h})
 		case <-ctx.Done():
 			return frames, nil
 		}

@@ -32,7 +32,7 @@ func (a *adapter) bringPerson(ctx context.Context, p peer, service *tools.Servic
 	ref := request.GetString("session_id", "")
 	if id, err := service.Resolve(ref); err == nil && a.app.isFor(p) {
 		shown := reply(withNote(result, "The terminal is also live in this chat, where the user can type in it."))
-		shown.Meta = a.app.grant(id, ref, request.GetString("message", ""))
+		shown.Meta = a.app.grant(id)
 		return shown
 	}
 	var shown tools.Shown

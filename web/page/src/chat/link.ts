@@ -6,17 +6,31 @@ import type { Link, Size, StreamListener } from "../stream";
 export interface Grant {
   terminal: string;
   key: string;
+}
+
+export interface Heading {
   name: string;
-  message: string;
+  /** An agent's request to the person, until it is answered. */
+  request: string;
+}
+
+/** What the link says beside the screen. */
+export interface Panel {
+  heading(heading: Heading): void;
+  ended(): void;
+  status(text: string): void;
+  /** Keys may have been lost, so no more are sent: they would finish a line that has a hole in it. */
+  held(held: boolean): void;
 }
 
 interface Reply {
-  frames?: ({ start?: true; live?: true; output?: string; end?: true } & Partial<Size>)[];
+  frames?: ({ heading?: Heading; start?: true; live?: true; output?: string; end?: true } & Partial<Size>)[];
   expired?: true;
 }
 
 type Input = { do: "press" | "tap"; keys: string } | ({ do: "resize" } & Size);
 
+const interrupt = "\x03";
 const retryMs = { first: 500, last: 15_000 };
 
 /** One terminal's connection through the host's tool calls, the other end of tools/mcpserver/app_view.go. */
@@ -26,12 +40,13 @@ export class ToolLink implements Link {
   private closed = false;
   private inputs: Input[] = [];
   private sending = false;
+  private held = false;
 
   constructor(
     private readonly app: App,
     private readonly grant: Grant,
     private readonly listener: StreamListener,
-    private readonly status: (text: string) => void,
+    private readonly panel: Panel,
   ) {
     void this.keepConnected();
   }
@@ -48,9 +63,19 @@ export class ToolLink implements Link {
     this.queue({ do: "resize", ...size });
   }
 
+  /** The person has seen what arrived, and goes on typing. */
+  release(): void {
+    this.panel.held((this.held = false));
+  }
+
   close(): void {
     this.closed = true;
     this.leave();
+  }
+
+  private hold(): void {
+    this.inputs = [];
+    this.panel.held((this.held = true));
   }
 
   private async call(view: string, request: object): Promise<Reply> {
@@ -64,13 +89,13 @@ export class ToolLink implements Link {
     for (let delay = retryMs.first; !this.closed; delay = Math.min(2 * delay, retryMs.last)) {
       try {
         const view = String(Math.random());
-        if ((await this.call(view, { do: "open" })).expired) return this.status("Porthole has restarted. Ask the agent to show the terminal again.");
+        if ((await this.call(view, { do: "open" })).expired) return this.panel.status("Porthole has restarted. Ask the agent to show the terminal again.");
         this.view = view;
-        this.status("");
+        this.panel.status("");
         delay = retryMs.first;
         return await this.show(view);
       } catch (error) {
-        this.status(`Reconnecting: ${messageOf(error)}`);
+        this.panel.status(`Reconnecting: ${messageOf(error)}`);
       } finally {
         this.leave();
       }
@@ -84,13 +109,15 @@ export class ToolLink implements Link {
       const { frames = [], expired } = await this.call(view, { do: "read" });
       if (expired) throw new Error("Porthole has restarted.");
       let drawn: Promise<void> | undefined;
-      for (const { start, live, cols, rows, output, end } of frames) {
-        if (start) this.listener.start(live ?? false);
+      for (const { heading, start, live, cols, rows, output, end } of frames) {
+        if (heading) this.panel.heading(heading);
+        else if (start) this.listener.start(live ?? false);
         else if (cols && rows) this.listener.size({ cols, rows });
         else if (output) drawn = new Promise((resolve) => this.listener.display(Uint8Array.from(atob(output), (byte) => byte.charCodeAt(0)), resolve));
         else if (end) {
+          this.close();
           this.listener.end();
-          return this.status("The terminal has ended.");
+          return this.panel.ended();
         }
       }
       await drawn;
@@ -100,11 +127,18 @@ export class ToolLink implements Link {
   private leave(): void {
     if (this.view) this.call(this.view, { do: "close" }).catch(() => undefined); // an unread view ends by itself
     this.view = undefined;
+    if (this.inputs.length && !this.closed) this.hold();
     this.inputs = [];
   }
 
   /** Calls may overtake each other, so input goes one call at a time, and keys that come meanwhile go together. */
   private queue(input: Input): boolean {
+    if (this.closed) return false;
+    if (input.do !== "resize") {
+      if (!this.view) this.hold();
+      else if (input.keys === interrupt) this.release(); // it drops the line
+      if (this.held) return false;
+    }
     if (!this.view) return false;
     const last = this.inputs.at(-1);
     if (last?.do === "press" && input.do === "press") last.keys += input.keys;
@@ -120,8 +154,8 @@ export class ToolLink implements Link {
         await this.call(this.view, input.do === "resize" ? input : { ...input, keys: btoa(input.keys) });
       }
     } catch (error) {
-      this.inputs = []; // the end of a line must not arrive without its start
-      this.listener.problem(`Some keys were not sent: ${messageOf(error)}`);
+      this.hold();
+      this.listener.problem(messageOf(error));
     }
     this.sending = false;
   }
