@@ -147,7 +147,7 @@ func (t *Terminal) connect(ctx context.Context) (*link, error) {
 	if conn := t.registry.idle.take(t.ID); conn != nil {
 		return conn, nil
 	}
-	raw, err := platform.Dial(ctx, t.dir)
+	raw, err := t.dial(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 	"hash/crc32"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -93,7 +94,7 @@ func (r *Registry) Create(ctx context.Context, o Options) (Created, error) {
 	if err != nil {
 		return Created{}, err
 	}
-	if terminal, err := r.running(o.Scope.reusable(records), o.Name, o.Scope); terminal != nil || err != nil {
+	if terminal, err := r.reusable(ctx, records, o); terminal != nil || err != nil {
 		return Created{Terminal: terminal}, err
 	}
 	if err := checkRoom(records); err != nil {
@@ -115,6 +116,19 @@ func (r *Registry) Create(ctx context.Context, o Options) (Created, error) {
 	created.Previous = previous
 	r.prune(records, maxEndedBytes)
 	return created, err
+}
+
+// reusable returns the running terminal of that name, or nil. It waits out one that is closing, whose ports
+// its successor will want.
+func (r *Registry) reusable(ctx context.Context, records []wire.Record, o Options) (*Terminal, error) {
+	terminal, err := r.running(o.Scope.reusable(records), o.Name, o.Scope)
+	if terminal == nil || !slices.ContainsFunc(records, func(record wire.Record) bool { return record.ID == terminal.ID && record.Closing }) {
+		return terminal, err
+	}
+	if _, err = terminal.awaitEnd(ctx); errors.Is(err, ErrNotFound) {
+		err = nil // it has expired, and is gone
+	}
+	return nil, err
 }
 
 func checkRoom(records []wire.Record) error {

@@ -36,6 +36,11 @@ func foundLost(dir string) time.Time {
 	return time.Now()
 }
 
+// hasProcesses reports whether an ended terminal is needed, to end what it has left running.
+func (r *Registry) hasProcesses(record wire.Record) bool {
+	return (record.State == wire.Exited || record.State == wire.Lost) && (record.Survivors > 0 || r.strays.of(record.ID) > 0)
+}
+
 func (r *Registry) remove(id string) { _ = os.RemoveAll(filepath.Join(r.dir, id)) }
 
 // prune removes the oldest of the ended terminals until the rest fit.
@@ -44,7 +49,7 @@ func (r *Registry) prune(records []wire.Record, maxBytes int64) {
 	slices.SortFunc(ended, func(a, b wire.Record) int { return b.LastActivity.Compare(a.LastActivity) })
 	var total int64
 	for i, record := range ended {
-		if total += dirSize(filepath.Join(r.dir, record.ID)); total > maxBytes || i >= maxEnded {
+		if total += dirSize(filepath.Join(r.dir, record.ID)); (total > maxBytes || i >= maxEnded) && !r.hasProcesses(record) {
 			r.remove(record.ID)
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/porthole-mcp/porthole/capture/internal/wire"
 	"github.com/porthole-mcp/porthole/internal/settings"
@@ -24,8 +25,9 @@ type Registry struct {
 	settings settings.Settings
 	dir      string
 
-	named sync.Map // nameKey → id, to spare a scan for each call by name
-	idle  idleConns
+	named  sync.Map // nameKey → id, to spare a scan for each call by name
+	idle   idleConns
+	strays strayCount
 }
 
 // Open prepares the registry under the settings' home.
@@ -47,24 +49,29 @@ func (r *Registry) Dir() string { return r.dir }
 
 // List returns the record of every terminal that is kept, oldest first.
 func (r *Registry) List() ([]wire.Record, error) {
+	return scan(r, func(record wire.Record) time.Time { return record.Created }, r.record)
+}
+
+// scan reads something of each terminal, and sorts what it finds by age.
+func scan[T any](r *Registry, created func(T) time.Time, read func(id string) (T, error)) ([]T, error) {
 	entries, err := os.ReadDir(r.dir)
 	if err != nil && !errors.Is(err, os.ErrNotExist) {
 		return nil, fmt.Errorf("list terminals: %w", err)
 	}
-	var records []wire.Record
+	all := make([]T, 0, len(entries))
 	for _, entry := range entries {
 		if !entry.IsDir() {
 			continue
 		}
-		record, err := r.record(entry.Name())
+		one, err := read(entry.Name())
 		if err == nil {
-			records = append(records, record)
+			all = append(all, one)
 		} else if !errors.Is(err, os.ErrNotExist) {
 			return nil, fmt.Errorf("list terminals: %w", err)
 		}
 	}
-	slices.SortFunc(records, func(a, b wire.Record) int { return a.Created.Compare(b.Created) })
-	return records, nil
+	slices.SortFunc(all, func(a, b T) int { return created(a).Compare(created(b)) })
+	return all, nil
 }
 
 // Terminal returns the handle for a record.
@@ -95,7 +102,10 @@ func (r *Registry) record(id string) (wire.Record, error) {
 	} else {
 		record = beforeShutdown(record, dir)
 	}
-	if outlived(record, dir) {
+	if record.Closing = false; record.Survivors > 0 && !holds(dir) {
+		record.Survivors = 0 // the holder that counted them was killed, or the machine has restarted
+	}
+	if outlived(record, dir) && !r.hasProcesses(record) {
 		r.remove(id)
 		return record, os.ErrNotExist
 	}

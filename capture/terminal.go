@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"net"
 	"os"
 	"path/filepath"
 	"slices"
@@ -36,6 +37,21 @@ func (t *Terminal) Record() (wire.Record, error) {
 		err = &NotFoundError{Ref: t.ID}
 	}
 	return record, err
+}
+
+// socketPatience is how long a holder gets to put back a socket that somebody has deleted.
+const socketPatience = time.Second
+
+func (t *Terminal) dial(ctx context.Context) (net.Conn, error) {
+	for deadline := time.Now().Add(socketPatience); ; time.Sleep(10 * time.Millisecond) {
+		conn, err := platform.Dial(ctx, t.dir)
+		if !errors.Is(err, os.ErrNotExist) || ctx.Err() != nil || time.Now().After(deadline) {
+			return conn, err
+		}
+		if record, _ := t.Record(); record.State != wire.Running && record.Survivors == 0 {
+			return nil, err
+		}
+	}
 }
 
 func (t *Terminal) status(ctx context.Context, request wire.Request) (wire.Status, error) {
@@ -86,7 +102,7 @@ func (t *Terminal) Command(ctx context.Context, number int64) (*wire.Command, er
 }
 
 // Transcript returns the terminal's lines, of which the caller will read none before from, with the
-// status of the same moment. Lines before Status.Line are finished.
+// status of the same moment. Lines before Status.Line are finished. They can be read until ctx ends.
 func (t *Terminal) Transcript(ctx context.Context, from int64) (*history.Transcript, wire.Status, error) {
 	return t.Collect(ctx, from, 0)
 }
@@ -101,10 +117,13 @@ func (t *Terminal) Collect(ctx context.Context, from, command int64) (*history.T
 	} else if err == nil {
 		transcript = history.Live(t.dir, *reply.View)
 	}
-	if err == nil && reply.Status.State != wire.Running {
+	if err != nil {
+		return nil, reply.Status, err
+	}
+	if reply.Status.State != wire.Running {
 		reply.Status.Line = transcript.End()
 	}
-	return transcript, reply.Status, err
+	return transcript.During(ctx), reply.Status, nil
 }
 
 // Screen returns what a window shows.
@@ -134,37 +153,6 @@ func (t *Terminal) Ask(ctx context.Context, message string) (wire.Status, error)
 	return reply.Status, err
 }
 
-// Close ends the terminal's whole process tree, starting with the signal, and waits until it is gone.
-// A terminal that had exited or was lost leaves the lists; one that was closed gives an *EndedError.
-// While a person has paused it, a client's handle (see As) gets a *RefusedError.
-func (t *Terminal) Close(ctx context.Context, signal string) error {
-	signal, err := platform.ParseSignal(signal)
-	if err != nil {
-		return err
-	}
-	conn, reply, err := t.open(ctx, wire.Request{Op: wire.OpClose, Signal: signal})
-	if err == nil {
-		defer conn.Close()
-		if reply.Busy != "" {
-			return &RefusedError{busy: reply.Busy}
-		}
-		defer context.AfterFunc(ctx, func() { conn.Close() })()
-		_, _, _ = conn.Read() // ends with the holder
-		return nil
-	}
-	ended, ok := errors.AsType[*EndedError](err)
-	if !ok || ended.Record.State == wire.Closed {
-		return err
-	}
-	ended.Record.State = wire.Closed
-	data, err := json.Marshal(ended.Record)
-	if err != nil {
-		return err
-	}
-	_ = os.Remove(filepath.Join(t.dir, wire.ShutdownFile)) // there seldom is one
-	return platform.WriteFinal(filepath.Join(t.dir, wire.RecordFile), data)
-}
-
 // Commands returns the commands that the shell has run, oldest first, with the one still running.
 func (t *Terminal) Commands(ctx context.Context) ([]wire.Command, error) {
 	reply, err := t.call(ctx, wire.Request{Op: wire.OpStatus, Flush: true})
@@ -173,14 +161,20 @@ func (t *Terminal) Commands(ctx context.Context) ([]wire.Command, error) {
 	} else if err != nil {
 		return nil, err
 	}
+	// In this order, a file that becomes the old one meanwhile is read twice, and never missed.
+	newer, _ := platform.ReadShared(filepath.Join(t.dir, wire.CommandsFile))
+	older, _ := platform.ReadShared(filepath.Join(t.dir, wire.OldCommandsFile))
+	if !bytes.HasPrefix(older, newer) {
+		older = append(older, newer...)
+	}
 	var commands []wire.Command
-	for _, name := range []string{wire.OldCommandsFile, wire.CommandsFile} {
-		data, _ := platform.ReadShared(filepath.Join(t.dir, name))
-		for line := range bytes.Lines(data) {
-			var command wire.Command
-			if json.Unmarshal(line, &command) == nil {
-				commands = append(commands, command)
-			}
+	for line := range bytes.Lines(older) {
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		var command wire.Command
+		if json.Unmarshal(line, &command) == nil {
+			commands = append(commands, command)
 		}
 	}
 	if current := reply.Status.Current; current != nil && (len(commands) == 0 || current.Number > commands[len(commands)-1].Number) {

@@ -246,7 +246,7 @@ func TestOnlyAKnownStarterIsGreeted(t *testing.T) {
 			got, _ = os.ReadFile(filepath.Join(x.home, "got"))
 			return strings.HasSuffix(string(got), "show\n")
 		})
-		if x.awaitQuiet(300); strings.Count(x.text(), "router# ") != want+1 || strings.Count(string(got), "\n") != want {
+		if x.awaitQuiet(300); strings.Count(x.text(), "router#") != want+1 || strings.Count(string(got), "\n") != want {
 			t.Errorf("%s got %q", command, got)
 		}
 	}

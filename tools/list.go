@@ -53,6 +53,7 @@ type Info struct {
 	Secret      bool   `json:"secret,omitempty"`       // the input that it needs is a password
 	Ask         string `json:"ask,omitempty"`          // an agent's open request to the person
 	HeldBy      string `json:"held_by,omitempty"`      // person, while they have paused it
+	Survivors   int    `json:"survivors,omitempty"`    // processes that an ended terminal has left running
 }
 
 // Listing is the terminals that run, and those that have exited or were lost and are not closed yet.
@@ -118,28 +119,36 @@ func (l Listing) brief(project string) any {
 func (l Listing) inBudget() Listing {
 	total, budget := len(l.Terminals)+len(l.Ended)+len(l.Declared), maxOutput
 	spend := func(entry any) (over bool) {
-		budget -= len(jsonResult(entry).Text) + 1
+		if budget >= 0 {
+			budget -= len(jsonResult(entry).Text) + 1
+		}
 		return budget < 0
 	}
 	over := func(info Info) bool { return spend(info) }
 	l.Terminals = slices.DeleteFunc(l.Terminals, over)
 	l.Declared = slices.DeleteFunc(l.Declared, func(server Declared) bool { return spend(server) })
-	l.Ended = slices.DeleteFunc(l.Ended[max(len(l.Ended)-endedForModels, 0):], over)
+	older := max(len(l.Ended)-endedForModels, 0)
+	stillRun := slices.DeleteFunc(slices.Clone(l.Ended[:older]), func(info Info) bool { return info.Survivors == 0 })
+	l.Ended = slices.DeleteFunc(append(stillRun, l.Ended[older:]...), over)
 	l.Omitted = total - len(l.Terminals) - len(l.Ended) - len(l.Declared)
 	return l
 }
 
 // List describes the terminals, oldest first.
 func (s *Service) List(ctx context.Context, request ListRequest) (Listing, error) {
-	records, err := s.registry.List()
+	glanced, err := s.registry.Glance()
 	elsewhere := 0
-	for _, record := range records {
-		if record.State == capture.Running && !request.All && !s.scope.Sees(record) {
+	for _, status := range glanced {
+		if status.State == capture.Running && !request.All && !s.scope.Sees(status.Record) {
 			elsewhere++
 		}
 	}
-	listing := Listing{Terminals: []Info{}}
-	for _, status := range s.probeAll(ctx, records, request.All) {
+	statuses := s.probeAll(ctx, glanced, request.All)
+	if ctx.Err() != nil {
+		return Listing{}, ctx.Err()
+	}
+	listing := Listing{Terminals: make([]Info, 0, len(statuses))}
+	for _, status := range statuses {
 		if len(status.Ports) > 0 && s.scope.Sees(status.Record) {
 			s.notices.Follow(s.registry.Terminal(status.Record)) // a client that has seen a server hears of its death
 		}
@@ -162,24 +171,24 @@ func (s *Service) List(ctx context.Context, request ListRequest) (Listing, error
 
 // statuses probes the terminals that belong in a list.
 func (s *Service) statuses(ctx context.Context, all bool) ([]capture.Status, error) {
-	records, err := s.registry.List()
-	return s.probeAll(ctx, records, all), err
+	glanced, err := s.registry.Glance()
+	return s.probeAll(ctx, glanced, all), err
 }
 
-func (s *Service) probeAll(ctx context.Context, records []capture.Record, all bool) []capture.Status {
-	records = slices.DeleteFunc(records, func(record capture.Record) bool {
-		return record.State == capture.Closed || !all && !s.scope.Sees(record)
+// probeAll asks those of the terminals that a glance has not told all about.
+func (s *Service) probeAll(ctx context.Context, glanced []capture.Status, all bool) []capture.Status {
+	statuses := slices.DeleteFunc(glanced, func(status capture.Status) bool {
+		return status.State == capture.Closed || !all && !s.scope.Sees(status.Record)
 	})
-	statuses := make([]capture.Status, len(records))
 	var probes errgroup.Group
 	probes.SetLimit(listedAtATime)
-	for i, record := range records {
-		if statuses[i].Record = record; record.State != capture.Running {
+	for i := range statuses {
+		if statuses[i].State != capture.Running || statuses[i].Probe != nil || ctx.Err() != nil {
 			continue
 		}
 		probes.Go(func() error {
-			if statuses[i] = probeOrRecord(ctx, s.registry.Terminal(record), true); statuses[i].ID == "" {
-				statuses[i].Record = record // it has just been removed
+			if probed := probeOrRecord(ctx, s.registry.Terminal(statuses[i].Record), true); probed.ID != "" { // else it has just been removed
+				statuses[i] = probed
 			}
 			return nil
 		})
@@ -213,6 +222,9 @@ func describe(status capture.Status) Info {
 	if info.By = latest.By; status.State != capture.Running {
 		info.State, info.LastExitCode, info.Failed = string(status.State), status.ExitCode, false
 		info.LastCommand = excerpt.Abbreviate(latest.Text, listedCommand)
+		if info.Survivors = status.Survivors; info.Survivors > 0 {
+			info.Note = sentences(info.Note, fmt.Sprintf("It has left processes running (%d); closing it ends them.", info.Survivors))
+		}
 		return info
 	}
 	if info.Ask = status.Ask; status.Paused {

@@ -87,6 +87,7 @@ func TestARestartSignalsNoStranger(t *testing.T) {
 func TestAStoppedHolderDoesNotHoldUpTheOthers(t *testing.T) {
 	w := newWorld(t)
 	stopped := w.create("stopped")
+	w.porthole("run", "stopped", "sleep 300 &") // or it may be at rest, and not be asked
 	w.check(syscall.Kill(stopped.HolderPID, syscall.SIGSTOP))
 	resume := func() { _ = syscall.Kill(stopped.HolderPID, syscall.SIGCONT) }
 	defer resume()

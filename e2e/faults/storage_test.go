@@ -54,7 +54,10 @@ func TestAFullDisk(t *testing.T) {
 
 	w.expect(w.porthole("run", "main", "seq -f 'n %.0f' 101 200000"), "\nn 200000\n")
 	testkit.Eventually(t, "the warning", func() bool { return strings.Contains(w.info(main.ID).Note, "History cannot be saved") })
-	w.works("main")
+	const commands = 40 // more than the room that is left in a page of their file
+	for n := range commands {
+		w.porthole("run", "main", fmt.Sprint(": while full ", n))
+	}
 	w.porthole("send", "ending", "seq -f 'n %.0f' 3000; exit 3")
 	testkit.Eventually(t, "the exit", func() bool { return w.info(ending.ID).State == "exited" })
 	w.expectCount("ending", 3000)
@@ -64,15 +67,40 @@ func TestAFullDisk(t *testing.T) {
 	}
 
 	free()
-	w.works("main")
 	testkit.Eventually(t, "the warning to go", func() bool { return w.info(main.ID).Note == "" })
+	w.works("main")
 	w.porthole("kill", "main")
+	if history := w.porthole("history", "main"); strings.Count(history, ": while full") != commands || !strings.Contains(history, "101 200000") {
+		t.Errorf("commands are missing from %s", history)
+	}
 	var first, last int
 	must(fmt.Sscanf(w.porthole("search", "main", "^n 1$"), "%d:", &first))
 	must(fmt.Sscanf(w.porthole("search", "main", "^n 200000$"), "%d:", &last))
 	if last-first != 200000 { // the second command's own line is between them
 		t.Errorf("the lines on both sides of the gap have the numbers %d and %d", first, last)
 	}
+}
+
+func TestARecordThatCouldNotBeSavedIsSavedLater(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	running, ending := w.create("running"), w.create("ending")
+	var inTheWay []string
+	for _, file := range []string{w.file(running.ID, "record.json.new"), w.file(ending.ID, "screen.json.new")} {
+		testkit.Eventually(t, "a folder in the draft's place", func() bool { return os.MkdirAll(filepath.Join(file, "full"), 0o700) == nil })
+		inTheWay = append(inTheWay, file)
+	}
+	w.porthole("run", "running", "cd /usr")
+	w.porthole("send", "ending", "echo last $((6*7)); exit")
+	testkit.Eventually(t, "the warning and the exit", func() bool {
+		return strings.Contains(w.info(running.ID).Note, "cannot be saved") && w.info(ending.ID).State == "exited"
+	})
+	for _, file := range inTheWay {
+		testkit.Eventually(t, "the folder to go", func() bool { return os.RemoveAll(file) == nil })
+	}
+	testkit.Eventually(t, "the record", func() bool { return strings.Contains(w.stored(running, "record.json"), `"cwd":"/usr"`) })
+	w.awaitEnd(ending.HolderPID)
+	w.expect(w.porthole("logs", "ending"), "last 42")
 }
 
 func TestAHolderWithNoDescriptorsLeft(t *testing.T) {

@@ -147,6 +147,11 @@ func (w *world) create(name string) (record capture.Record) {
 
 func (w *world) file(id, name string) string { return filepath.Join(w.home, "terminals", id, name) }
 
+func (w *world) stored(record capture.Record, name string) string {
+	data, _ := os.ReadFile(w.file(record.ID, name))
+	return string(data)
+}
+
 func (w *world) info(id string) tools.Info {
 	w.Helper()
 	var all []tools.Info

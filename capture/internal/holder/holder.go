@@ -10,7 +10,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -41,7 +40,7 @@ const (
 type holder struct {
 	spec     wire.Spec
 	lock     io.Closer
-	listener net.Listener
+	listener endpoint
 	pty      device
 	typist   *typist
 	raw      ring
@@ -117,7 +116,7 @@ func (h *holder) start() (err error) {
 	if h.lock, err = platform.Lock(context.Background(), filepath.Join(h.spec.Dir, wire.LockFile)); err != nil {
 		return storageError(err)
 	}
-	if h.listener, err = platform.Listen(h.spec.Dir); err != nil {
+	if h.listener.current, err = platform.Listen(h.spec.Dir); err != nil {
 		return storageError(err)
 	}
 	if h.pty, err = openDevice(command); err != nil {
@@ -162,6 +161,7 @@ func (h *holder) live() {
 	}()
 	go h.accept()
 	go h.closeOnSignal()
+	go h.stayInReach()
 	h.expireWhenIdle()
 
 	exit := h.pty.Wait()
@@ -175,17 +175,17 @@ func (h *holder) live() {
 	<-drained
 	_ = h.pty.Close()
 
-	if onDisk := h.finish(exit); !onDisk {
-		h.awaitEvent(linger, func() bool { return h.record.State != wire.Exited })
-	}
-	platform.Unlisten(h.listener, h.spec.Dir)
+	h.finish(exit)
+	h.awaitSurvivors()
+	h.awaitEvent(linger, func() bool { return h.record.State != wire.Exited || h.spec.HistoryBytes > 0 && h.store.err == nil })
+	platform.Unlisten(&h.listener, h.spec.Dir)
 	h.awaitEvent(farewell, func() bool { return h.serving == 0 })
 }
 
-// finish records the end, and reports whether all the output is on disk.
-func (h *holder) finish(exit platform.Exit) bool {
+// finish records the end.
+func (h *holder) finish(exit platform.Exit) {
 	h.mu.Lock()
-	h.record.State = cmp.Or(h.endAs, wire.Exited)
+	h.record.State, h.record.Closing = cmp.Or(h.endAs, wire.Exited), false
 	h.record.ExitCode, h.record.Signal = &exit.Code, exit.Signal
 	h.activity()
 	h.step(track.Exit(exit.Code))
@@ -199,15 +199,12 @@ func (h *holder) finish(exit platform.Exit) bool {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.viewers.wakeAll()
-	return h.spec.HistoryBytes > 0 && h.store.err == nil
 }
 
 // end kills the process tree and returns when the terminal's end is on record.
 func (h *holder) end(as wire.State, signal string) {
 	h.killing.Do(func() {
-		h.mu.Lock()
-		h.endAs = as
-		h.mu.Unlock()
+		h.announce(func() { h.endAs, h.record.Closing = as, h.record.State == wire.Running })
 		h.pty.Kill(signal, killGrace)
 		close(h.killed)
 	})
@@ -215,7 +212,7 @@ func (h *holder) end(as wire.State, signal string) {
 	h.mu.Lock()
 	byItself := h.record.State == wire.Exited
 	if byItself {
-		h.record.State = as
+		h.record.State, h.record.Survivors = as, 0
 		h.event()
 	}
 	h.mu.Unlock()

@@ -17,6 +17,9 @@ func (h *holder) noteShutdown() {
 	h.mu.Lock()
 	record := h.status("").Record
 	h.mu.Unlock()
+	if record.State != wire.Running {
+		return
+	}
 	if last := record.Last; record.Current == nil && last != nil && time.Since(last.Ended) < signalSpread && last.Ended.Sub(last.Started) > signalSpread {
 		record.Current = last
 	}

@@ -3,6 +3,7 @@ package holder
 import (
 	"encoding/json"
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"runtime/debug"
@@ -17,10 +18,9 @@ import (
 const (
 	checkpointDelay = 200 * time.Millisecond
 	// recordInterval spares a write when only the time of the last activity has changed.
-	recordInterval  = 2 * time.Second
-	maxCommandsFile = 4 << 20
-	// restDelay is how long a terminal is quiet before its holder gives memory back.
-	restDelay = time.Second
+	recordInterval = 2 * time.Second
+	// retryDelay is the time between attempts at a save that has failed.
+	retryDelay = 2 * time.Second
 	// floodGCPercent keeps a busy terminal's heap small, as its bookkeeping is never given back: 0.5 MiB
 	// less. A quiet terminal would lose as much to the extra collections.
 	floodGCPercent = 25
@@ -29,14 +29,18 @@ const (
 type storeState struct {
 	scheduled     bool
 	timer, rest   *time.Timer
-	output        int64 // at the last checkpoint
-	events        int64 // at the last record
+	retry         *time.Timer
+	resting       io.Closer // the lock on wire.RestFile
+	output        int64     // at the last checkpoint
+	events        int64     // at the last record
 	recordWritten time.Time
-	unsaved       []wire.Command
+	ended         []wire.Command // since the last checkpoint
+	commands      commandLog     // guarded by saving
 	err           error
 }
 
 func (h *holder) scheduleCheckpoint() {
+	h.stopResting()
 	s := &h.store
 	if s.scheduled {
 		return
@@ -47,7 +51,7 @@ func (h *holder) scheduleCheckpoint() {
 		s.rest.Reset(restDelay)
 		return
 	}
-	s.rest = time.AfterFunc(restDelay, debug.FreeOSMemory)
+	s.rest = time.AfterFunc(restDelay, h.rest)
 	s.timer = time.AfterFunc(checkpointDelay, func() {
 		h.mu.Lock()
 		running := h.record.State == wire.Running
@@ -59,17 +63,17 @@ func (h *holder) scheduleCheckpoint() {
 	})
 }
 
-// checkpoint brings the files up to date; the caller does not hold the lock.
+// checkpoint brings the files up to date, and tries again later if it cannot. The caller does not hold the lock.
 func (h *holder) checkpoint() {
 	h.saving.Lock()
 	defer h.saving.Unlock()
 	h.mu.Lock()
 	s, record := &h.store, h.status("").Record
 	flooded := s.output < ringSize && h.output >= ringSize
-	saveText := s.output != h.output || s.events != h.events || s.err != nil
-	saveRecord := s.events != h.events || time.Since(s.recordWritten) > recordInterval
-	commands := s.unsaved
-	if s.output, s.events, s.unsaved = h.output, h.events, nil; saveRecord {
+	due := s.events != h.events || s.err != nil
+	saveText, saveRecord := due || s.output != h.output, due || time.Since(s.recordWritten) > recordInterval
+	ended := s.ended
+	if s.output, s.events, s.ended = h.output, h.events, nil; saveRecord {
 		s.recordWritten = time.Now()
 	}
 	h.mu.Unlock()
@@ -77,16 +81,28 @@ func (h *holder) checkpoint() {
 	if flooded {
 		debug.SetGCPercent(floodGCPercent)
 	}
-	var err error
+	s.commands.add(ended)
+	err := s.commands.save(h.spec.Dir)
 	if saveText {
-		err = errors.Join(h.history.Checkpoint(func() []byte { return h.term.AppendText(nil) }), h.saveCommands(commands))
+		err = errors.Join(h.history.Checkpoint(func() []byte { return h.term.AppendText(nil) }), err)
 	}
 	if saveRecord {
 		err = errors.Join(err, h.writeRecord(record))
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	s.err = err
+	if s.err != nil && err == nil {
+		h.onEvent.wake() // an ended holder stays for this
+	}
+	if s.err = err; err == nil {
+		return
+	}
+	h.stopResting()
+	if s.retry == nil {
+		s.retry = time.AfterFunc(retryDelay, h.checkpoint)
+	} else {
+		s.retry.Reset(retryDelay)
+	}
 }
 
 func (h *holder) writeRecord(record wire.Record) error {
@@ -107,40 +123,15 @@ func (h *holder) writeRecord(record wire.Record) error {
 // remember takes a command that has ended. With history off, even its file must go.
 func (h *holder) remember(command wire.Command) {
 	if h.spec.HistoryBytes > 0 {
-		h.store.unsaved = append(h.store.unsaved, command)
+		h.store.ended = append(h.store.ended, command)
 		return
 	}
 	h.typist.add(stroke{before: func() bool { h.removeScratch(); return true }})
 }
 
-func (h *holder) saveCommands(commands []wire.Command) error {
-	var lines []byte
-	for _, command := range commands {
-		command.Partial, command.Overdrawn = "", ""
-		line, err := json.Marshal(command)
-		if err != nil {
-			return err
-		}
-		lines = append(append(lines, line...), '\n')
-	}
-	if len(lines) == 0 {
-		return nil
-	}
-	path := filepath.Join(h.spec.Dir, wire.CommandsFile)
-	if info, err := os.Stat(path); err == nil && info.Size() > maxCommandsFile {
-		_ = platform.Replace(path, filepath.Join(h.spec.Dir, wire.OldCommandsFile))
-	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(lines)
-	return errors.Join(err, file.Close())
-}
-
 // writeScratch writes a file for the shell to read, and tells the tracker if it cannot.
 func (h *holder) writeScratch(name string, data []byte) bool {
-	err := os.WriteFile(filepath.Join(h.spec.Dir, name), data, 0o600)
+	err := platform.WhileInUse(func() error { return os.WriteFile(filepath.Join(h.spec.Dir, name), data, 0o600) })
 	if err != nil && len(data) > 0 {
 		h.mu.Lock()
 		defer h.mu.Unlock()

@@ -27,6 +27,8 @@ func (t *Tracker) Status(actor string, innermost bool, s *wire.Status) {
 		s.Owed = owed.Number
 	}
 	switch {
+	case innermost && sh.job != nil && sh.job.inner != nil: // its shell has gone, and it ends with this job
+		s.Phase, s.Current, s.Outer = wire.PhaseCommand, t.describe(sh.job.inner), append(s.Outer, t.describe(sh.job))
 	case sh.job != nil:
 		s.Phase, s.Current, s.TypedInto = wire.PhaseCommand, t.describe(sh.job), sh.job.typedInto
 	case sh.state == starting:

@@ -51,6 +51,10 @@ type Record struct {
 	Last         *Command  `json:"last,omitempty"`    // the last one that ended
 	// Host is set inside ssh or a container. Cwd is then a directory there.
 	Host string `json:"host,omitempty"`
+	// Closing is true while a running terminal's processes are being ended.
+	Closing bool `json:"closing,omitempty"`
+	// Survivors is how many processes have outlived the terminal's program.
+	Survivors int `json:"survivors,omitempty"`
 }
 
 // Command is one command line that the shell took.
