@@ -13,12 +13,13 @@ type place struct {
 	ended     int64       // the command whose end it has had, until it does anything else
 	asker     int64       // the command whose question it has had, until it answers or sees that command gone
 	overdrawn string      // as last returned
+	explained int64       // 1 more than the number of the program in which it has been told how a statement's end is judged
 	told      notice.Told
 }
 
 // noteInput is for input that has been typed, and has become the command of that number if it is not 0.
 func (p *place) noteInput(echo follow.Echo, command int64) {
-	p.Asked, p.Statement, p.echo, p.ended, p.asker = follow.Question{}, nil, echo, 0, 0
+	p.Asked, p.echo, p.ended, p.asker = follow.Question{}, echo, 0, 0
 	p.Own = max(p.Own, command)
 	p.told.Sent = p.Own
 }
@@ -31,15 +32,15 @@ func (p *place) noteHeld(status capture.Status) {
 }
 
 func (p *place) noteOutcome(subject follow.Subject, result follow.Result, cursor int64) {
-	p.Line, p.Asked, p.Statement, p.asker = cursor, result.Asked, nil, 0
+	p.Line, p.Asked, p.asker = cursor, result.Asked, 0
 	if p.Line > p.echo.Line {
 		p.echo = follow.Echo{}
 	}
 	if current := result.Status.Current; result.State == follow.Asking && current != nil {
 		p.asker = current.Number
 	}
-	if result.State == follow.TimedOut || result.State == follow.Matched {
-		p.Statement = subject.Statement
+	if result.State == follow.Returned && subject.Statement != nil {
+		p.explained = subject.Statement.Command + 1
 	}
 	if p.told.Gone = result.State == follow.Closed; result.State == follow.Asking {
 		p.told.Question = result.Asked.Line + 1

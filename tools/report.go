@@ -49,6 +49,7 @@ func (w *wait) report(ctx context.Context, result follow.Result) (Outcome, error
 		out.HeldBy = capture.ByPerson
 	}
 	out.Note = w.takenPortNote(ctx, out)
+	w.describeStatement(ctx, &out, result)
 	if status.FullScreen && out.State != StateFinished && out.State != StateClosed {
 		out.Output = joinOutput(out.Output, screenText(ctx, w.Terminal, max(w.budget-excerpt.Cost(out.Output), minOutput)))
 	}
@@ -77,7 +78,7 @@ func (w *wait) transcript(ctx context.Context, result follow.Result) (*capture.T
 // span returns the lines that go with the result, and the first that they leave to a later call.
 func (w *wait) span(result follow.Result, transcript *capture.Transcript, status capture.Status) (lines excerpt.Span, cursor int64) {
 	command := w.Subject.Command
-	lines = excerpt.Span{From: w.Subject.Start(), To: transcript.End(), Command: command}
+	lines = excerpt.Span{From: w.Subject.Start(), To: transcript.End(), Command: command, Echoes: w.Subject.Statement.Echoes()}
 	switch newest := follow.In(status, w.number()); {
 	case result.State == follow.Closed:
 		return lines, status.Line

@@ -11,6 +11,7 @@ import (
 	"github.com/porthole-mcp/porthole/capture/activity"
 	"github.com/porthole-mcp/porthole/internal/args"
 	"github.com/porthole-mcp/porthole/internal/caller"
+	"github.com/porthole-mcp/porthole/internal/repl"
 	"github.com/porthole-mcp/porthole/internal/turn"
 	"github.com/porthole-mcp/porthole/platform"
 	"github.com/porthole-mcp/porthole/tools/internal/excerpt"
@@ -191,7 +192,7 @@ func (w *wait) submit(ctx context.Context, command string) (status capture.Statu
 				return status, err
 			}
 			doing := activity.Of(status)
-			if doing.Kind == activity.Prompt && status.Phase != capture.PhaseStarting || doing.Kind == activity.Idle && status.Phase == capture.PhaseUnknown {
+			if w.takesStatement(status, doing.Kind) {
 				return w.submitToProgram(ctx, status, command)
 			}
 			if !mayBecomeFree(status, doing.Kind, time.Since(w.began)) {
@@ -237,6 +238,8 @@ func whyBusy(status capture.Status, doing activity.Activity) error {
 		return notFree(what + " is running. Use terminal_wait, stop it with terminal_send_keys ctrl+c, or use another terminal.")
 	case status.Draft != nil:
 		return capture.LineTaken(status)
+	case repl.IsContinuation(activity.REPLSight(status)):
+		return notFree(what + " waits for the rest of a statement that was begun earlier. See terminal_screen; terminal_send_keys ctrl+c would discard it.")
 	}
 	return notFree(what + " waits for input. Answer with terminal_send_input or terminal_send_keys, or stop it with ctrl+c.")
 }

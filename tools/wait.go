@@ -86,6 +86,7 @@ type wait struct {
 
 func (s *Service) newWait(t *capture.Terminal, request WaitRequest) (w *wait, err error) {
 	w = &wait{s: s, place: s.placeIn(t), began: time.Now(), budget: outputBudget(request.MaxChars, defaultChars)}
+	w.Shelf = follow.ShelfOf(t, s.actor)
 	w.Terminal, w.Echo, w.Goal = t, w.place.echo, follow.Goal{
 		Port: request.WaitForPort, Quiet: milliseconds(request.QuietMS, 0), Timeout: milliseconds(request.TimeoutMS, defaultTimeout),
 	}

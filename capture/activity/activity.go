@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/porthole-mcp/porthole/capture/internal/wire"
+	"github.com/porthole-mcp/porthole/internal/repl"
 	"github.com/porthole-mcp/porthole/platform"
 )
 
@@ -97,6 +98,8 @@ func wanted(s wire.Status) Kind {
 		return FullScreen
 	case hidesLine(p) || !p.Echo && (asksSecret(s.BeforeCursor) || p.IsShell && readsSecret(s.Current)):
 		return Secret
+	case repl.IsContinuation(REPLSight(s)):
+		return Question
 	case isPrompt(s.BeforeCursor) && takesCommands(s):
 		return Prompt
 	}
@@ -111,13 +114,14 @@ func quietNeeded(s wire.Status, kind Kind) (needed time.Duration, waits bool) {
 	raw := p.ModeKnown && !p.Canonical
 	hasText := strings.TrimSpace(s.BeforeCursor) != ""
 	menu := raw && s.CursorHidden && showsChoice(p)
+	continues := repl.IsContinuation(REPLSight(s))
 	switch p.Reading {
 	case platform.ReadingBlocked:
 		return QuietAtLeast, true
 	case platform.ReadingNo:
 		return QuietAtMost, raw && s.FullScreen // tmux, for one, has another process read for it
 	case platform.ReadingWatching:
-		if kind == Prompt {
+		if kind == Prompt || continues {
 			return QuietAtLeast, true
 		}
 		if p.Relayed && kind == Question && hasText && !asksQuestion(s.BeforeCursor) && !endsInLabel(s.BeforeCursor) && !menu {
@@ -128,7 +132,7 @@ func quietNeeded(s wire.Status, kind Kind) (needed time.Duration, waits bool) {
 		}
 		return QuietAtMost, s.Current != nil && !s.Current.Begun // a line editor that wants the rest of a command
 	}
-	return QuietAtMost, kind != Question || asksQuestion(s.BeforeCursor) || endsInLabel(s.BeforeCursor) || raw && hasText || menu
+	return QuietAtMost, kind != Question || continues || asksQuestion(s.BeforeCursor) || endsInLabel(s.BeforeCursor) || raw && hasText || menu
 }
 
 // takesCommands tells a REPL from a script that asks a question which ends like a prompt.
@@ -144,4 +148,24 @@ func takesCommands(s wire.Status) bool {
 	name, hasOperand := splitCommand(p.Command)
 	prompt := strings.Trim(strings.ToLower(s.BeforeCursor), " >()=#.")
 	return !hasOperand || len(prompt) > 1 && strings.HasPrefix(name, prompt) || isWellKnownPrompt(s.BeforeCursor)
+}
+
+// REPLSight is what a status tells of a program that may be a REPL.
+func REPLSight(s wire.Status) repl.Sight {
+	sight := repl.Sight{Before: s.BeforeCursor, Line: s.Line, Output: s.Output, Cols: s.Size.Cols, Pastes: s.BracketedPaste}
+	p := s.Probe
+	if p == nil {
+		return sight
+	}
+	sight.Program, sight.Raw = p.Command, p.ModeKnown && !p.Canonical
+	switch {
+	case p.Reading == platform.ReadingNo || s.Queued > 0:
+	case s.QuietMS >= QuietAtMost.Milliseconds():
+		sight.Rest = repl.Silent
+	case s.QuietMS >= QuietAtLeast.Milliseconds():
+		sight.Rest = repl.Quiet
+	default:
+		sight.Rest = repl.Reading
+	}
+	return sight
 }

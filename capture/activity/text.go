@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"github.com/porthole-mcp/porthole/capture/internal/wire"
+	"github.com/porthole-mcp/porthole/internal/repl"
 )
 
 func containsAny(text string, parts ...string) bool {
@@ -87,9 +88,8 @@ func EndsLikePrompt(before string) bool {
 }
 
 func isWellKnownPrompt(before string) bool {
-	text := strings.TrimSpace(before)
-	return text == "..." || strings.HasPrefix(text, "In [") && strings.HasSuffix(text, "]:") ||
-		slices.ContainsFunc([]string{">>> ", "(Pdb) ", "(gdb) ", "(lldb) ", "(dlv) "}, func(ending string) bool { return strings.HasSuffix(before, ending) })
+	return repl.IsPrompt(repl.Sight{Before: before}) ||
+		slices.ContainsFunc([]string{"(Pdb) ", "(lldb) ", "(dlv) "}, func(ending string) bool { return strings.HasSuffix(before, ending) })
 }
 
 func isPrompt(before string) bool { return EndsLikePrompt(before) && !isSentence(before) }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/porthole-mcp/porthole/capture/internal/wire"
+	"github.com/porthole-mcp/porthole/internal/repl"
 	"github.com/porthole-mcp/porthole/platform"
 )
 
@@ -17,6 +18,9 @@ func (t *Tracker) admitToProgram(sh *session, in Input) Verdict {
 		return Verdict{Busy: wire.BusyRunning, Wait: true} // it was meant for the prompt, and not for this command
 	case job != nil && t.now.Sub(job.Started) < holdForEnd:
 		return settling
+	}
+	if last := t.typed.last(); last != nil && last.entered && last.by != in.By && repl.IsContinuation(repl.Sight{Before: t.look().before}) {
+		return refusal(in, last.by, wire.Draft{Continued: true}) // no key tells that "delete from t" lacks its semicolon
 	}
 	inTheWay := func(l line) bool { return !l.isSettled() && (l.by != in.By || in.Kind == Statement && !l.entered) }
 	unmarkedStart := job != nil && job.by != in.By && sh.mayBeIncomplete()
@@ -59,7 +63,7 @@ func (t *Tracker) standing(l line, facts Facts) (draft wire.Draft, open bool) {
 	}
 	switch {
 	case l.entered:
-		return wire.Draft{Continued: true}, asksForMore(now.before) && now.before != l.base.before
+		return wire.Draft{Continued: true}, asksForMore(now.before) && now.before != l.base.before && !repl.IsBack(l.base.before, now.before)
 	case l.via == viaKernel && facts.Mode.Canonical:
 		return draft, l.text != ""
 	case modes.AltScreen || modes.CursorHidden:

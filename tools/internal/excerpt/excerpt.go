@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/porthole-mcp/porthole/capture"
+	"github.com/porthole-mcp/porthole/internal/repl"
 )
 
 const (
@@ -26,6 +27,7 @@ type Span struct {
 	Part      string // stands in for those bytes if it is set
 
 	Command *capture.Command // whose echoes are left out; may be nil
+	Echoes  repl.Echoes      // of a block of code, likewise
 }
 
 // piece is a line, or a run of blank lines.
@@ -63,8 +65,8 @@ func (s Span) pieces(t *capture.Transcript, from, to int64, budget int, visit fu
 	var blank piece
 	more := true
 	take := func(number int64, line []byte) bool {
-		switch {
-		case s.Command.IsEcho(number):
+		switch line, isOutput := s.Echoes.Cut(number, line); {
+		case !isOutput || s.Command.IsEcho(number):
 		case len(line) == 0 && blank.lines == 0:
 			blank = piece{number: number, lines: 1}
 		case len(line) == 0:
@@ -172,7 +174,7 @@ func join(pieces []piece) (text string, lines int64) {
 
 // Cut returns the span within the budget, with at most maxLines lines that are not blank.
 func (s Span) Cut(t *capture.Transcript, budget int, maxLines int64) (Excerpt, error) {
-	count := s.end() - s.From
+	count := s.end() - s.From - s.Echoes.Count(s.From, s.end())
 	if s.Command != nil {
 		for _, echo := range s.Command.Echoes {
 			count -= max(min(echo.To, s.end())-max(echo.From, s.From), 0)

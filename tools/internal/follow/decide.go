@@ -8,6 +8,7 @@ import (
 
 	"github.com/porthole-mcp/porthole/capture"
 	"github.com/porthole-mcp/porthole/capture/activity"
+	"github.com/porthole-mcp/porthole/internal/repl"
 	"github.com/porthole-mcp/porthole/platform"
 )
 
@@ -55,6 +56,11 @@ type Verdict struct {
 	Asked  Question
 }
 
+var returned = Verdict{State: Returned, Detail: "The program's own prompt is back. Judged by the prompt and by quiet, so there is no exit code."}
+
+// IsEnd reports that what was followed is over.
+func (v Verdict) IsEnd() bool { return v.State == Finished || v.State == Returned || v.State == Closed }
+
 // Decide says whether the wait is over.
 func Decide(goal Goal, s Subject, sight Sight) Verdict {
 	status := sight.Status
@@ -71,6 +77,9 @@ func Decide(goal Goal, s Subject, sight Sight) Verdict {
 		return Verdict{State: Entered, Detail: "It has started a shell, in which terminal_run gives exit codes as usual. Run exit to leave it."}
 	}
 	kind := activity.Of(status).Kind
+	if v, decided := decideBlock(goal, s, sight, kind); decided {
+		return v
+	}
 	if v := decideWaiting(goal, s, status, kind); v.State != 0 {
 		return v
 	}
@@ -133,7 +142,6 @@ func endDetail(command capture.Command) string {
 
 // decideWaiting looks at a program that waits for input.
 func decideWaiting(goal Goal, s Subject, status capture.Status, kind activity.Kind) Verdict {
-	returned := Verdict{State: Returned, Detail: "The program's own prompt is back. Judged by the prompt and by quiet, so there is no exit code."}
 	unmarkedIdle := kind == activity.Idle && status.Phase == capture.PhaseUnknown
 	switch {
 	case !kind.Waits() && !unmarkedIdle, s.Statement != nil && status.Output == s.Statement.Output:
@@ -151,17 +159,6 @@ func decideWaiting(goal Goal, s Subject, status capture.Status, kind activity.Ki
 		return Verdict{} // the caller knows of the question, and waits for somebody to answer it
 	}
 	return v
-}
-
-func (s Statement) isOver(status capture.Status, kind activity.Kind) bool {
-	before := status.BeforeCursor
-	switch {
-	case kind == activity.Secret || strings.TrimSpace(before) == "...":
-		return false
-	case kind == activity.Prompt || kind == activity.Idle:
-		return true
-	}
-	return strings.HasSuffix(before, s.Prompt) && (!s.Edited || status.BracketedPaste)
 }
 
 // doubts reports a line that ends like a prompt and may be a statement's output. Behind ssh, the system
@@ -195,6 +192,8 @@ func question(status capture.Status, kind activity.Kind) Verdict {
 		v.Detail = "It asks for a secret. Have the user type it: terminal_show with a message, then terminal_wait."
 	case status.Current != nil && !status.Current.Begun:
 		v.Detail = "The shell waits for the rest of the command, such as a closing quote. Send it with terminal_send_input, or cancel with terminal_send_keys ctrl+c."
+	case repl.IsContinuation(activity.REPLSight(status)):
+		return incomplete(status)
 	case kind == activity.Prompt:
 		v.Detail = "It shows a prompt of its own, at which terminal_run works, with no exit codes."
 	case kind == activity.FullScreen:

@@ -2,6 +2,7 @@ package follow
 
 import (
 	"context"
+	"sync"
 
 	"github.com/porthole-mcp/porthole/capture"
 )
@@ -15,13 +16,15 @@ func First(ctx context.Context, waiters []*Waiter, statuses []capture.Status) (i
 		err    error
 	}
 	ctx, cancel := context.WithCancel(ctx)
+	var all sync.WaitGroup
+	defer all.Wait() // for each to shelve its statement
 	defer cancel()
 	ends := make(chan end, len(waiters))
 	for i, w := range waiters {
-		go func() {
+		all.Go(func() {
 			result, err := w.Wait(ctx, statuses[i])
 			ends <- end{i, result, err}
-		}()
+		})
 	}
 	none := Result{Verdict: Verdict{State: Idle, Detail: "No command is running in any of them."}}
 	for range waiters {

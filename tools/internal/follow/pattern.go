@@ -82,7 +82,7 @@ func (p *patternWatch) scan(ctx context.Context, t *capture.Transcript, pattern 
 // findPattern returns a sentence about the match, if there is one.
 func (w *Waiter) findPattern(ctx context.Context, status capture.Status, left time.Duration) (found string, err error) {
 	p, pattern, s := &w.pattern, w.Goal.Pattern, w.Subject
-	if pattern == nil || p.output == status.Output && p.output > 0 {
+	if pattern == nil || s.Statement.isMidway() || p.output == status.Output && p.output > 0 {
 		return "", nil
 	}
 	from := max(p.next, s.Start())
@@ -103,8 +103,9 @@ func (w *Waiter) findPattern(ctx context.Context, status capture.Status, left ti
 	limited, cancel := context.WithTimeout(ctx, max(left, leastSearch))
 	defer cancel()
 	var match, matches int64
-	err = p.scan(limited, transcript, pattern, from, to, cut, func(number int64, line []byte) bool {
-		if p.echoEnd != number+1 && !echoes(now.Current, number, line) && !echoes(now.Last, number, line) {
+	err = p.scan(limited, transcript, pattern, from, to, cut, func(number int64, whole []byte) bool {
+		echo := p.echoEnd == number+1 || echoes(now.Current, number, whole) || echoes(now.Last, number, whole)
+		if line, isOutput := s.Statement.Echoes().Cut(number, whole); isOutput && !echo && (len(line) == len(whole) || pattern.Match(line)) {
 			found, match = excerpt.ClipLine(number, line, quotedLine), number
 			matches++
 		}

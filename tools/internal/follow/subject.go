@@ -36,13 +36,6 @@ const (
 	Ahead              // the client has sent lines that are still to run, and the wait is for the last of them
 )
 
-// Statement is a command that was typed at a prompt with no marks.
-type Statement struct {
-	Prompt string
-	Output int64 // bytes printed by then
-	Edited bool  // a line editor had asked for bracketed pastes
-}
-
 // Question is something that a program has asked.
 type Question struct {
 	Line   int64
@@ -52,18 +45,17 @@ type Question struct {
 
 // Memory is what a client knows of a terminal from its earlier calls.
 type Memory struct {
-	Client    string
-	Line      int64 // the first that it has not had
-	Own       int64 // the newest command that it is known to have started
-	Reported  int64 // the newest whose end it has had, or no longer cares for
-	Asked     Question
-	Statement *Statement // that had not finished
+	Client   string
+	Line     int64 // the first that it has not had
+	Own      int64 // the newest command that it is known to have started
+	Reported int64 // the newest whose end it has had, or no longer cares for
+	Asked    Question
 }
 
 // Join picks what a wait is about, and returns the number of that command, or 0. The client's own comes first,
 // whatever has run since; then the one that is running; then the last, if its end is news.
 func Join(m Memory, status capture.Status) (s Subject, number int64) {
-	s = Subject{Tie: Joined, From: m.Line, Asked: m.Asked, Statement: m.Statement, client: m.Client, after: m.Reported}
+	s = Subject{Tie: Joined, From: m.Line, Asked: m.Asked, client: m.Client, after: m.Reported}
 	if isAhead(status) {
 		s.Tie = Ahead
 	}

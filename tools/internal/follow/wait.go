@@ -17,9 +17,11 @@ type Waiter struct {
 	Echo     Echo // of the client's last line, which a pattern passes over
 	// Settle, if set, has the pattern's newest match count, once there has been no output for that long.
 	Settle time.Duration
+	Shelf  Shelf
 
 	pattern patternWatch
 	port    portWatch
+	typed   time.Time // the last keys of a block
 }
 
 // Result is how a wait ended, with the status that decided it.
@@ -36,11 +38,20 @@ func (w *Waiter) Join(ctx context.Context, m Memory, status capture.Status) erro
 	if w.Subject.hasEnded() && w.Subject.Tie == Joined {
 		w.Subject.Tie = Missed
 	}
+	if s := w.Shelf.Get(number); s != nil {
+		w.Subject.Statement, w.Subject.From = s, max(w.Subject.From, s.From)
+	}
 	return err
 }
 
 // Wait looks at the terminal, from the given status on, until Decide says to stop.
 func (w *Waiter) Wait(ctx context.Context, status capture.Status) (Result, error) {
+	result, err := w.wait(ctx, status)
+	w.shelve(result)
+	return result, err
+}
+
+func (w *Waiter) wait(ctx context.Context, status capture.Status) (Result, error) {
 	for began := time.Now(); ; {
 		sight, err := w.look(ctx, status, time.Since(began))
 		if err != nil {
@@ -56,6 +67,9 @@ func (w *Waiter) Wait(ctx context.Context, status capture.Status) (Result, error
 			return Result{verdict, sight.Status}, nil
 		}
 		pause, onOutput := nextLook(w.Goal, sight)
+		if w.Subject.Statement.hasSteps() {
+			pause = min(pause, time.Since(w.typed)/2+time.Millisecond) // most lines of a block are taken at once
+		}
 		if status, err = w.Terminal.Watch(ctx, sight.Status, onOutput, pause); err != nil {
 			return Result{}, err
 		}
@@ -63,6 +77,9 @@ func (w *Waiter) Wait(ctx context.Context, status capture.Status) (Result, error
 }
 
 func (w *Waiter) look(ctx context.Context, status capture.Status, waited time.Duration) (sight Sight, err error) {
+	if status, err = w.feed(ctx, status); err != nil {
+		return sight, err
+	}
 	sight.Status, sight.Waited = status, waited
 	if err := w.follow(ctx, w.Subject.Next(status), status); err != nil || status.State != capture.Running {
 		return sight, err

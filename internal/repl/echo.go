@@ -1,0 +1,44 @@
+package repl
+
+import "slices"
+
+// Echo is the lines from From up to To, which show what was typed. The first Output bytes of the first are
+// output that had no final newline.
+type Echo struct {
+	From   int64 `json:"from"`
+	To     int64 `json:"to"`
+	Output int   `json:"output,omitempty"`
+}
+
+// Echoes are in order, and do not overlap.
+type Echoes []Echo
+
+// With returns the echoes and a later one.
+func (all Echoes) With(echo Echo) Echoes {
+	all = slices.Clone(all)
+	if n := len(all) - 1; n >= 0 && (echo.From < all[n].To || echo.From == all[n].To && echo.Output == 0) {
+		all[n].To = max(all[n].To, echo.To)
+		return all
+	}
+	return append(all, echo)
+}
+
+// Cut returns what is output in the line of that number, if anything is.
+func (all Echoes) Cut(number int64, line []byte) (output []byte, isOutput bool) {
+	i := slices.IndexFunc(all, func(echo Echo) bool { return echo.From <= number && number < echo.To })
+	switch {
+	case i < 0:
+		return line, true
+	case number == all[i].From && all[i].Output > 0:
+		return line[:min(all[i].Output, len(line))], true
+	}
+	return nil, false
+}
+
+// Count returns how many of the lines from one number up to another have no output.
+func (all Echoes) Count(from, to int64) (count int64) {
+	for _, echo := range all {
+		count += max(min(echo.To, to)-max(echo.From+int64(min(echo.Output, 1)), from), 0)
+	}
+	return count
+}
