@@ -13,6 +13,8 @@ debian=(
 )
 # program:package, for what Debian lacks or has too old.
 conda=(actionlint:actionlint fish:fish golangci-lint:golangci-lint oh-my-posh:oh-my-posh pwsh:powershell starship:starship)
+# Windows builds, which e2e/wine-programs.test.mjs runs under Wine.
+windows=(nodejs=22 powershell=7.5 python=3.14)
 
 as_root() {
   if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
@@ -30,20 +32,30 @@ install_debian() {
   as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
 }
 
-install_conda() {
-  local entry missing=() manager
-  for entry in "${conda[@]}"; do
-    command -v "${entry%%:*}" >/dev/null || missing+=("${entry#*:}")
-  done
-  [ ${#missing[@]} -gt 0 ] || return 0
+# from_conda FOLDER PACKAGE...
+from_conda() {
+  local folder=$1 manager verb=create
+  shift
   if ! manager=$(command -v micromamba || command -v mamba || command -v conda); then
-    echo "Not installed: ${missing[*]}. Install them, or micromamba, with which this script does." >&2
+    echo "Not installed: $*. Install them, or micromamba, with which this script does." >&2
     [ -z "${CI-}" ]
     return
   fi
-  local verb=create
-  [ ! -d "$tools/conda-meta" ] || verb=install
-  "$manager" "$verb" -y -q -p "$tools" -c conda-forge "${missing[@]}"
+  [ ! -d "$folder/conda-meta" ] || verb=install
+  "$manager" "$verb" -y -q -p "$folder" -c conda-forge "$@"
+}
+
+install_conda() {
+  local entry missing=()
+  for entry in "${conda[@]}"; do
+    command -v "${entry%%:*}" >/dev/null || missing+=("${entry#*:}")
+  done
+  [ ${#missing[@]} = 0 ] || from_conda "$tools" "${missing[@]}"
+}
+
+install_windows() {
+  [ "$(uname -sm)" = "Linux x86_64" ] && [ ! -e "$tools-windows/powershell/pwsh.exe" ] || return 0
+  CONDA_SUBDIR=win-64 from_conda "$tools-windows" "${windows[@]}"
 }
 
 if command -v apt-get >/dev/null; then
@@ -52,5 +64,6 @@ else
   echo "This is not Debian or Ubuntu. The tests use: ${debian[*]}" >&2
 fi
 install_conda
+install_windows
 scripts/npm-deps.sh e2e
 go mod download

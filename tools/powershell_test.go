@@ -3,6 +3,7 @@
 package tools_test
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"strings"
@@ -96,4 +97,21 @@ func TestPowerShellKeepsRunsOutOfItsHistoryFile(t *testing.T) {
 	x.awaitPrompt()
 	person("\x1b[A\x1b[A\r")
 	testkit.Eventually(t, "the recalled run", func() bool { return strings.Count(x.text(), "agent-42") == 2 })
+}
+
+func TestPowerShellSparesOnlyRunsGitsPager(t *testing.T) {
+	t.Parallel()
+	x := startShell(t, "pwsh", "")
+	person := x.person()
+	for _, own := range []string{"", "less -R"} {
+		if own != "" {
+			x.expect("$env:GIT_PAGER = '"+own+"'", "", 0)
+		}
+		x.expect("printenv GIT_PAGER", "cat", 0)
+		x.expect("sh -c 'exit 3'", "", 3)
+		x.awaitPrompt()
+		person("sh -c 'echo own=${GIT_PAGER-unset}.'\r")
+		x.awaitText("own=" + cmp.Or(own, "unset") + ".")
+		x.awaitPrompt()
+	}
 }

@@ -1,7 +1,7 @@
 // Runs the Windows build under Wine, in a prefix of the test's own.
 import { execFileSync, spawnSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, readFileSync, readdirSync, realpathSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { copyFileSync, existsSync, mkdirSync, mkdtempSync, readFileSync, readdirSync, realpathSync, rmSync, symlinkSync } from "node:fs";
+import { homedir, tmpdir } from "node:os";
 import { join } from "node:path";
 import { installed } from "./desktop.mjs";
 import { connect, root, run } from "./mcp.mjs";
@@ -13,6 +13,12 @@ export function skipWithoutWine() {
   if (process.platform !== "linux" || process.arch !== "x64") return "needs Wine on Linux for amd64";
   return installed("wine") || process.env.CI ? false : "wine is missing: run scripts/setup.sh";
 }
+
+const programs = `${process.env.PORTHOLE_DEV_TOOLS ?? join(homedir(), ".cache/porthole-dev/tools")}-windows`;
+
+/** The same for a test that calls `addPrograms`. @type {() => string | false} */
+export const skipWithoutPrograms = () =>
+  skipWithoutWine() || (existsSync(programs) || process.env.CI ? false : "the Windows programs are missing: run scripts/setup.sh");
 
 /**
  * Makes a prefix, which takes some ten seconds, and ends all that runs in it after the test.
@@ -59,6 +65,17 @@ export async function startWine(t, variables = {}) {
     async connect({ args = ["cmd", "/c", "porthole.exe"], ...options } = {}) {
       clients.push(await connect({ cwd: dir, ...options, command, args, env: { ...env, ...options.env } }));
       return clients.at(-1);
+    },
+    /** Puts the Windows builds of PowerShell 7, Python and node on the PATH. PowerShell also answers to 5.1's name. */
+    addPrograms() {
+      const [from, to] = [join(programs, "powershell"), file(String.raw`C:\powershell`)];
+      mkdirSync(to);
+      for (const name of readdirSync(from)) symlinkSync(join(from, name), join(to, name));
+      symlinkSync(join(from, "pwsh.exe"), join(to, "powershell.exe"));
+      symlinkSync(programs, file(String.raw`C:\programs`));
+      for (const name of ["pwsh", "powershell"]) copyFileSync(file(String.raw`C:\launcher\cmd.exe`), file(`C:\\launcher\\${name}.exe`));
+      env.WINEPATH += String.raw`;C:\powershell;C:\programs`;
+      env.WINEDLLOVERRIDES = "mshtml,winemenubuilder.exe="; // .NET cannot load without mscoree
     },
     /** Lists the prefix's processes, without Wine's own services. */
     processes: () => processesIn(prefix),

@@ -26,6 +26,7 @@ func TestCmdGivesOutputAndExitCode(t *testing.T) {
 	c := startCmd(t, nil)
 	c.expect(
 		"echo ok", "ok = 0",
+		"if defined GIT_PAGER echo set", "set = 0",
 		"cmd /c exit 7", " = 7",
 		"cmd /c exit 7", " = 7",
 		"echo not stale", "not stale = 0",

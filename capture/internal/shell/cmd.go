@@ -35,6 +35,8 @@ func integrateCmd(c *platform.Command, dir string) (name, secret string) {
 		return "", ""
 	}
 	c.Env = platform.Env(c.Env).With("__ph", `"`+filepath.Join(dir, CmdHookFile)+`"`).With("__ph_tab", "\t")
+	// The other shells set this for an agent's runs alone. Git takes cat for no pager at all.
+	c.Env = platform.Env(c.Env).WithDefault("GIT_PAGER", "cat")
 	c.Args = []string{"/e:on", "/k", CmdHookLine}
 	return Cmd, secret
 }

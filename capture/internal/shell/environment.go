@@ -29,7 +29,10 @@ func Environment(dir string, desktop platform.Env, extra map[string]string) (pla
 	env := slices.DeleteFunc(platform.Env(os.Environ()).Without(outerNames...), func(entry string) bool {
 		return slices.ContainsFunc(outerPrefixes, func(prefix string) bool { return strings.HasPrefix(entry, prefix) })
 	})
-	env = restoreEnv(env.WithDefaults(desktop).WithoutClients()).With("TERM", "xterm-256color").WithDefault(pagerVariable(), "cat")
+	env = restoreEnv(env.WithDefaults(desktop).WithoutClients()).With("TERM", "xterm-256color")
+	if runtime.GOOS != "windows" { // which has no cat
+		env = env.WithDefault("PAGER", "cat")
+	}
 	if showsTrueColor() {
 		env = env.With("COLORTERM", "truecolor")
 	}

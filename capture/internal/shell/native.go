@@ -13,11 +13,3 @@ func NativeDir(dir string) string {
 	}
 	return filepath.Clean(strings.ToUpper(dir[1:2]) + `:\` + dir[2:])
 }
-
-// pagerVariable spares Windows, which has no cat. Git takes that name for no pager at all.
-func pagerVariable() string {
-	if runtime.GOOS == "windows" {
-		return "GIT_PAGER"
-	}
-	return "PAGER"
-}

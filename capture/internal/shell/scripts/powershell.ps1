@@ -3,7 +3,7 @@
 $global:__Porthole = @{
     Mark = $env:PORTHOLE_MARK; File = $env:PORTHOLE_DIR + '/command'; Keeps = $env:PORTHOLE_HISTORY -eq '1'; Lags = $env:PORTHOLE_LAGS -eq '1'
     Full = $ExecutionContext.SessionState.LanguageMode -eq 'FullLanguage'; Windows = $env:OS -eq 'Windows_NT'; Keys = $false
-    Ran = $false; Broken = $false; Reported = $false; Error = $null; Code = $null; Column = $null; Prompts = @(); Wrapper = $null; ReadLine = $null
+    Ran = $false; Broken = $false; Reported = $false; Error = $null; Code = $null; Column = $null; Pager = $null; Prompts = @(); Wrapper = $null; ReadLine = $null
 }
 if ($env:PORTHOLE_PATH_FIRST) { $env:PATH = $env:PORTHOLE_PATH_FIRST + ':' + $env:PATH }
 Remove-Item Env:PORTHOLE_MARK, Env:PORTHOLE_DIR, Env:PORTHOLE_LOGIN, Env:PORTHOLE_HISTORY, Env:PORTHOLE_LAGS, Env:PORTHOLE_PATH_FIRST -ErrorAction Ignore
@@ -42,6 +42,8 @@ function global:__PortholeAdvise($record) {
 function global:__PortholeDone($kind, $ok) {
     if ($__Porthole.Reported) { return }
     $__Porthole.Reported = $true
+    if ($__Porthole.Pager -and $env:GIT_PAGER -eq 'cat') { $env:GIT_PAGER = $__Porthole.Pager.Own }
+    $__Porthole.Pager = $null
     $code = ''
     if ($__Porthole.Ran) {
         $record = __PortholeLastError
@@ -97,6 +99,9 @@ function global:__PortholeLoad {
     if ($null -ne $__Porthole.Column) { [Console]::SetCursorPosition($__Porthole.Column, [Math]::Max([Console]::CursorTop - 1, 0)) }
     Write-Host ($line -replace '[\p{Cc}-[\n\t]]', ' ')
     if ($__Porthole.Keys) { __PortholeRemember $line }
+    # Git takes cat for no pager at all. The user's own comes back when the run ends.
+    $__Porthole.Pager = @{ Own = $env:GIT_PAGER }
+    $env:GIT_PAGER = 'cat'
     $line
 }
 # Only a line that the host has read for itself, as it may after Ctrl-C, gets here.
