@@ -1,0 +1,37 @@
+// Server answers on the port in PORT with its process id, and exits with 3 on /crash. It takes Ctrl-C for an
+// ordinary key and ignores it, since Wine's cmd.exe would not outlive one.
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"log"
+	"net"
+	"net/http"
+	"os"
+	"time"
+
+	"golang.org/x/sys/windows"
+)
+
+func main() {
+	if err := windows.SetConsoleMode(windows.Handle(os.Stdin.Fd()), 0); err != nil {
+		log.Fatal(err)
+	}
+	listener, err := net.Listen("tcp", "127.0.0.1:"+os.Getenv("PORT"))
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println("listening")
+	server := http.Server{ReadHeaderTimeout: time.Minute, Handler: http.HandlerFunc(answer)}
+	server.SetKeepAlivesEnabled(false)
+	log.Fatal(server.Serve(listener))
+}
+
+func answer(w http.ResponseWriter, r *http.Request) {
+	if r.URL.Path == "/crash" {
+		fmt.Println("the database has gone away")
+		os.Exit(3)
+	}
+	_ = json.NewEncoder(w).Encode(map[string]any{"pid": os.Getpid(), "mode": os.Getenv("MODE")})
+}
