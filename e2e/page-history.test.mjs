@@ -1,7 +1,7 @@
 // The page never shows less than the truth without saying so.
 import assert from "node:assert/strict";
 import { until } from "./lib/mcp.mjs";
-import { button, choose, inBoth, inChromium, rows, scene, shoot, shows, submit } from "./lib/page.mjs";
+import { button, choose, inBoth, rows, scene, shoot, shows, submit } from "./lib/page.mjs";
 
 /** @typedef {import("playwright-core").Page} Page */
 
@@ -88,15 +88,22 @@ inBoth("scrolling up leads on into all that is on disk, also after a restart of 
   await shows(page, "row 3100");
 });
 
-inChromium("after a flood the tab has no silent gap, and lines that are no longer kept are counted", async (t) => {
-  const { agent, context, page, create } = await scene(t, { env: { PORTHOLE_HISTORY_MB: "1" } });
+inBoth("after a flood the tab has no silent gap, and lines that are no longer kept are counted", async (t) => {
+  const { page, create } = await scene(t, { env: { PORTHOLE_HISTORY_MB: "1" } });
   const session_id = await create("flood");
   await choose(page, "flood");
-  const debug = await context.newCDPSession(page);
-  await debug.send("Debugger.enable");
-  await debug.send("Debugger.pause");
-  await agent.call("terminal_run", { session_id, command: "seq -f 'row %g' 400000" });
-  await debug.send("Debugger.resume");
+  // Requests that block keep the tab from drawing until the flood is over.
+  await page.evaluate((id) => {
+    const ask = (method, path, body) => {
+      const request = new XMLHttpRequest();
+      request.open(method, `/api/page/terminals/${id}/${path}`, false);
+      request.setRequestHeader("Authorization", `Bearer ${sessionStorage.getItem("porthole-pass")}`);
+      request.send(JSON.stringify(body));
+      return JSON.parse(request.responseText);
+    };
+    ask("POST", "line", { text: "seq -f 'row %g' 400000", beat: Date.now() });
+    while (ask("GET", "lines").end < 400000);
+  }, session_id);
   await shows(page, "row 400000");
   await button(page, "Copy").click();
   assertUnbroken((await page.evaluate(() => navigator.clipboard.readText())).split("\n"));

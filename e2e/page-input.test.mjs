@@ -1,9 +1,9 @@
 // The page never sends what the person did not mean.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { until } from "./lib/mcp.mjs";
-import { button, choose, heading, inBoth, inChromium, item, rows, scene, shoot, shows, submit, titled } from "./lib/page.mjs";
+import { button, choose, heading, inBoth, item, network, rows, scene, shoot, shows, submit, titled } from "./lib/page.mjs";
 
 /** @type {(box: {porthole: Function}, id: string) => Promise<string[]>} */
 const commandsOf = async (box, id) => JSON.parse((await box.porthole("history", id, "--json")).stdout).map(({ command }) => command);
@@ -101,45 +101,49 @@ inBoth("a stopped server is noticed, and keys typed across its restart run no li
   await button(page, "Go on typing").waitFor();
   await page.locator(".xterm-screen").click();
   await page.keyboard.type("file\n");
+  await shows(page, /^\$ echo keep-/);
   await shoot(page, "held");
+  const [line, banner] = await Promise.all([".xterm-rows > div", ".trouble"].map((part) => page.locator(part).first().boundingBox()));
+  assert.ok(banner.y > line.y + line.height, "the banner leaves the line in view");
   await page.keyboard.press("Control+C");
   await page.keyboard.type("echo whole\n");
   await shows(page, "whole");
   assert.deepEqual(await commandsOf(box, id), ["echo whole"]);
 });
 
-inChromium("a network that drops everything is noticed, and the person goes on when it is back", async (t) => {
-  const { context, page, create } = await scene(t);
-  let dropping = false;
-  await context.routeWebSocket(/./, (tab) => {
-    const server = tab.connectToServer();
-    tab.onMessage((message) => dropping || server.send(message));
-    server.onMessage((message) => dropping || tab.send(message));
-  });
+inBoth("a network that drops everything is noticed, and the person goes on when it is back", async (t) => {
+  const { page, url, create } = await scene(t);
+  const link = new URL(url);
+  const between = await network(t, Number(link.port));
+  link.port = between.port;
   await create("far");
-  await page.reload();
+  await page.goto(link.href);
   await choose(page, "far");
-  await context.setOffline((dropping = true));
+  between.dropping = true;
   await page.keyboard.type("lost");
   await page.locator("#offline").waitFor();
-  await context.setOffline((dropping = false));
+  between.dropping = false;
   await button(page, "Go on typing").click();
   await page.keyboard.type("echo back\n");
   await shows(page, "back");
 });
 
 inBoth("New says that a name is taken, and makes nothing once it is cancelled", async (t) => {
-  const { agent, box, page, create } = await scene(t, { env: { PORTHOLE_PROJECT: "one" } });
+  const { agent, box, page, create } = await scene(t);
+  for (const folder of [".git", "src"]) mkdirSync(join(box.dir, folder));
   await create("dev");
+  await heading(page, "dev");
   const fillIn = async (name) => {
     await button(page, "New terminal").click();
     await page.getByLabel("Name", { exact: true }).fill(name);
-    await page.getByLabel("Directory").fill(box.top);
+    await page.getByLabel("Directory").fill(join(box.dir, "src"));
   };
   await fillIn("dev");
   await button(page, "Create").click();
-  await page.getByText("A terminal named “dev” is running in this project already").waitFor();
+  await page.getByText("A terminal named “dev” is running in “project”").waitFor();
   await shoot(page, "name-taken");
+  await button(page, "Create").click();
+  await page.getByText("A terminal named “dev” is running in this project already").waitFor();
   await button(page, "Cancel").click();
 
   await fillIn("regret");
@@ -149,6 +153,13 @@ inBoth("New says that a name is taken, and makes nothing once it is cancelled", 
   await item(page, "regret").waitFor({ state: "detached" });
   await heading(page, "dev");
   assert.equal((await agent.call("terminal_list", { all: true })).count, 1);
+
+  await fillIn("dev");
+  await page.getByLabel("Directory").fill(box.top);
+  await button(page, "Create").click();
+  await page.getByText("Press Create again").waitFor();
+  await button(page, "Create").click();
+  await item(page, "dev").nth(1).waitFor();
 });
 
 inBoth("a person takes a terminal over, and hands it back", async (t) => {
@@ -175,4 +186,25 @@ inBoth("a person takes a terminal over, and hands it back", async (t) => {
   await button(page, "Kill").click();
   await button(page, "Kill terminal").click();
   await item(page, "mine").getByText("Closed").waitFor();
+});
+
+inBoth("a terminal whose own process is stopped says so, and the others go on", async (t) => {
+  const { box, page, create } = await scene(t);
+  const [id] = [await create("frozen"), await create("lively")];
+  await choose(page, "frozen");
+  const { holder_pid } = JSON.parse(readFileSync(join(box.home, "terminals", id, "record.json"), "utf8"));
+  process.kill(holder_pid, "SIGSTOP");
+  try {
+    await page.locator("#notice").getByText("This terminal does not answer").waitFor();
+    await shoot(page, "holder-stopped");
+    await choose(page, "lively");
+    await submit(page, "echo alive-$?");
+    await shows(page, "alive-0");
+    await item(page, "frozen").getByRole("link").click();
+    await page.getByText("the page keeps trying").waitFor();
+  } finally {
+    process.kill(holder_pid, "SIGCONT");
+  }
+  await shows(page, "$");
+  await page.locator("#notice").waitFor({ state: "hidden" });
 });

@@ -1,9 +1,9 @@
 // Many terminals on one page: telling them apart, seeing them all, and being called to the right one.
 import assert from "node:assert/strict";
-import { mkdirSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { until } from "./lib/mcp.mjs";
-import { button, choose, freePort, heading, inBoth, inChromium, item, phone, scene, shoot, shows, submit, titled } from "./lib/page.mjs";
+import { run } from "./lib/mcp.mjs";
+import { button, choose, freePort, heading, inBoth, installed, item, phone, scene, shoot, shows, submit, titled } from "./lib/page.mjs";
 
 /** @type {(port: number, more?: string) => string} */
 const server = (port, more = "") => `node -e 'require("http").createServer(() => {${more}}).listen(${port}, "127.0.0.1")'`;
@@ -30,9 +30,9 @@ inBoth("a request goes when it is answered, by anyone, or dismissed", async (t) 
   await titled(page, /^question: running/);
 });
 
-inChromium("top, an idle python and an inner bash call nobody, and a server in the background shows its port", async (t) => {
+inBoth("top, an idle python and an inner bash call nobody, and a server in the background shows its port", async (t) => {
   const { agent, page, create, send } = await scene(t);
-  for (const program of ["top", "python3", "bash", "vim -u NONE"]) {
+  for (const program of ["top -d 100", "python3", "bash", "vim -u NONE"]) {
     const session_id = await create(`in ${program}`);
     await send(session_id, program);
     await agent.call("terminal_wait", { session_id, quiet_ms: 1000, timeout_ms: 5000 });
@@ -81,7 +81,7 @@ inBoth("projects of one name are told apart, and an address outlasts its termina
   assert.equal((await fetch(`${origin}/favicon.ico`)).headers.get("content-type"), "image/svg+xml");
 });
 
-inChromium("on a phone, the one of 30 that waits comes first with its whole question, and the size stays", async (t) => {
+inBoth("on a phone, the one of 30 that waits comes first with its whole question, and the size stays", async (t) => {
   const { page, create, send, size } = await scene(t, { device: phone });
   const ids = [];
   for (let n = 0; n < 30; n++) ids.push(await create(`worker-${n}`));
@@ -91,9 +91,9 @@ inChromium("on a phone, the one of 30 that waits comes first with its whole ques
   await first.getByText(question, { exact: true }).waitFor();
   assert.ok(await first.locator(".ask").evaluate((text) => text.scrollWidth <= text.clientWidth && text.getBoundingClientRect().bottom < innerHeight));
   await shoot(page, "phone-list");
-  await first.tap();
+  await first.click();
   await page.locator("#notice").getByText(question).waitFor();
-  await page.locator("#line").tap();
+  await page.locator("#line").click();
   await page.setViewportSize({ width: phone.viewport.width, height: 460 }); // as the keyboard does
   await shoot(page, "phone-answer");
   await submit(page, "y");
@@ -118,28 +118,10 @@ inBoth("a grid shows a project's terminals live, and takes keys while one of 30 
   await shows(tile("idle-29"), "$");
   await tile("typing").locator(".xterm-screen").click();
 
-  await tile("typing").evaluate((element) => {
-    let pressed;
-    window.echoTimes = [];
-    element.addEventListener("keydown", (event) => (pressed = event.timeStamp), true);
-    new MutationObserver(() => {
-      if (element.textContent.includes(`#${"x".repeat(echoTimes.length + 1)}`)) echoTimes.push(performance.now() - pressed);
-    }).observe(element.querySelector(".xterm-rows"), { childList: true, subtree: true });
-  });
-  await page.keyboard.type("#");
-  const measure = async (keys = 20) => {
-    const before = await page.evaluate(() => echoTimes.length);
-    for (let count = before + 1; count <= before + keys; count++) {
-      await page.keyboard.press("x");
-      await until("the echo", () => page.evaluate((count) => echoTimes.length === count, count));
-    }
-    const times = (await page.evaluate(() => echoTimes)).slice(before).sort((a, b) => a - b);
-    return `median ${times[keys / 2].toFixed(0)} ms, worst ${times.at(-1).toFixed(0)} ms`;
-  };
-  const quiet = await measure();
   await send(flooding, "yes 'a line of a build log that goes by far too fast to read'");
   await shows(tile("flooding"), /^a line of/);
-  t.diagnostic(`key to echo among 30: ${quiet}; with a flood: ${await measure()}`);
+  await page.keyboard.type("echo typed-$?\n");
+  await shows(tile("typing"), "typed-0");
   await shoot(page, "grid");
   assert.equal(await size(typing), "80x24");
   await tile("asking").getByRole("link", { name: "asking" }).click();
@@ -147,9 +129,8 @@ inBoth("a grid shows a project's terminals live, and takes keys while one of 30 
   assert.equal(await page.locator(".xterm").count(), 1);
 });
 
-inChromium("the browser notifies once of a request and of a server's death, and can be told not to", async (t) => {
-  const { agent, context, page, create, send } = await scene(t);
-  await context.grantPermissions(["notifications"]);
+inBoth("the browser notifies once of a request and of a server's death, and can be told not to", async (t) => {
+  const { agent, page, create, send } = await scene(t);
   await page.evaluate(() => {
     window.notified = [];
     window.Notification = class extends Notification {
@@ -187,4 +168,27 @@ inChromium("the browser notifies once of a request and of a server's death, and 
   await agent.call("terminal_show", { session_id: "looked at", message: "Unheard" });
   await item(page, "looked at").getByText("Unheard").waitFor();
   assert.equal((await notified()).length, 2);
+});
+
+inBoth("a terminal that is inside ssh shows its host, until it is back", async (t) => {
+  const { agent, box, page, create, send } = await scene(t);
+  const [key, config] = [join(box.top, "key"), join(box.top, "sshd_config")];
+  await run("ssh-keygen", ["-q", "-t", "ed25519", "-N", "", "-f", key]);
+  if (process.getuid() === 0) mkdirSync("/run/sshd", { recursive: true });
+  writeFileSync(config, `HostKey ${key}\nAuthorizedKeysFile ${key}.pub\nStrictModes no\nUsePAM no\nSetEnv HOME=${box.top}\nForceCommand cd /usr/share && exec bash\n`);
+  const options = [`ProxyCommand ${installed("sshd", "/usr/sbin")} -i -f ${config}`, `IdentityFile ${key}`, "StrictHostKeyChecking no", "UserKnownHostsFile /dev/null", "LogLevel error"];
+  writeFileSync(join(box.dir, "ssh_config"), options.join("\n"));
+  const session_id = await create("deploy");
+  await agent.call("terminal_run", { session_id, command: "ssh -F ssh_config localhost" });
+  const { host } = await agent.call("terminal_run", { session_id, command: "(exit 3)" });
+  assert.ok(host);
+  for (const place of [item(page, "deploy"), page.locator("#state")]) await place.getByText(`on ${host}`).waitFor();
+  await page.locator("#facts").getByText("/usr/share").waitFor();
+  await titled(page, new RegExp(`^deploy on ${host}: failed with 3`));
+  await button(page, "Commands").click();
+  await page.locator("#commands li").first().getByText(`porthole-e2e on ${host}`).waitFor();
+  await shoot(page, "host");
+  await send(session_id, "exit");
+  await page.locator("#facts").getByText("~/project").waitFor();
+  assert.equal(await page.locator(".host").count(), 0);
 });

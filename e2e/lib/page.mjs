@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { existsSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
+import { connect, createServer as createRelay } from "node:net";
 import { delimiter, join } from "node:path";
 import { after, test } from "node:test";
 import { chromium, firefox } from "playwright-core";
@@ -11,18 +12,24 @@ import { patience, root, sandbox, until } from "./mcp.mjs";
 const desktop = { viewport: { width: 1280, height: 720 } };
 export const phone = { viewport: { width: 390, height: 780 }, isMobile: true, hasTouch: true, deviceScaleFactor: 2 };
 
-/** @type {(program: string) => string} */
-function installed(program) {
-  const path = process.env.PATH.split(delimiter).map((dir) => join(dir, program)).find(existsSync);
+/** @type {(program: string, ...otherFolders: string[]) => string} */
+export function installed(program, ...otherFolders) {
+  const path = [...process.env.PATH.split(delimiter), ...otherFolders].map((dir) => join(dir, program)).find(existsSync);
   assert.ok(path, `${program} is missing: run scripts/setup.sh`);
   return path;
 }
 
+/** This channel drives a stock Firefox, over WebDriver BiDi. @type {(preferences?: object) => Promise<import("playwright-core").Browser>} */
+function launchFirefox(preferences) {
+  const firefoxUserPrefs = { "dom.events.testing.asyncClipboard": true, "permissions.default.desktop-notification": 1, ...preferences };
+  return firefox.launch({ channel: "moz-firefox", executablePath: installed("firefox-esr"), firefoxUserPrefs });
+}
+
 const launchers = {
   Chromium: () => chromium.launch({ executablePath: installed("chromium"), args: ["--disable-gpu", "--disable-quic"] }),
-  // This channel drives a stock Firefox, over WebDriver BiDi.
-  Firefox: () =>
-    firefox.launch({ channel: "moz-firefox", executablePath: installed("firefox-esr"), firefoxUserPrefs: { "dom.events.testing.asyncClipboard": true } }),
+  // Firefox has one kind of pointer for all its windows: 1 is a finger, and 6 a mouse.
+  Firefox: () => launchFirefox({ "ui.primaryPointerCapabilities": 6 }),
+  FirefoxByTouch: () => launchFirefox({ "ui.primaryPointerCapabilities": 1 }),
 };
 const launched = {};
 after(() => Promise.all(Object.values(launched).map(async (browser) => (await browser).close())));
@@ -30,9 +37,9 @@ after(() => Promise.all(Object.values(launched).map(async (browser) => (await br
 /** @type {(t: import("node:test").TestContext) => boolean} */
 export const isFirefox = (t) => t.name.endsWith("(Firefox)");
 
-/** @type {(t: import("node:test").TestContext) => Promise<import("playwright-core").Browser>} */
-function browserOf(t) {
-  const name = isFirefox(t) ? "Firefox" : "Chromium";
+/** @type {(t: import("node:test").TestContext, device: {hasTouch?: boolean}) => Promise<import("playwright-core").Browser>} */
+function browserOf(t, { hasTouch }) {
+  const name = isFirefox(t) ? `Firefox${hasTouch ? "ByTouch" : ""}` : "Chromium";
   return (launched[name] ??= launchers[name]());
 }
 
@@ -40,7 +47,7 @@ function browserOf(t) {
 export const inChromium = (name, ...rest) => test(`${name} (Chromium)`, ...rest);
 
 /** @type {typeof test} */
-export const inBoth = (name, ...rest) => Object.keys(launchers).forEach((browser) => test(`${name} (${browser})`, ...rest));
+export const inBoth = (name, ...rest) => ["Chromium", "Firefox"].forEach((browser) => test(`${name} (${browser})`, ...rest));
 
 /** Serves an empty page on a port of its own: another site, or a program that has taken a port. */
 export async function otherSite(t) {
@@ -50,18 +57,41 @@ export async function otherSite(t) {
   return { port: server.address().port, close: () => new Promise((done) => server.close(done)) };
 }
 
+/**
+ * A stand-in for the network between a browser and a port. While `dropping` is set, it loses all data and closes nothing.
+ * @type {(t: import("node:test").TestContext, port: number) => Promise<{port: number, dropping: boolean}>}
+ */
+export async function network(t, port) {
+  const [state, sockets] = [{ port: 0, dropping: false }, []];
+  const server = createRelay((near) => {
+    const far = connect(port, "localhost");
+    for (const [from, to] of [[near, far], [far, near]]) {
+      let broken = false; // a connection that has lost data never gets past the hole
+      from.on("data", (data) => (broken ||= state.dropping) || to.write(data));
+      from.on("close", () => state.dropping || to.destroy()).on("error", () => {});
+      sockets.push(from);
+    }
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  t.after(() => [server.close(), ...sockets.map((socket) => socket.destroy())]);
+  return Object.assign(state, { port: server.address().port });
+}
+
 export async function freePort(t) {
   const site = await otherSite(t);
   await site.close();
   return site.port;
 }
 
+/** Firefox reports these as if a script had failed. */
+const lostSocket = /establish a connection to the server at ws:|The connection to ws:\S+ was interrupted/;
+
 /** A browser profile that fails the test on a script error or a breach of the page's own policy. */
 export async function profile(t, device = desktop) {
-  const context = await (await browserOf(t)).newContext({ ...device, permissions: isFirefox(t) ? [] : ["clipboard-read", "clipboard-write"] });
+  const context = await (await browserOf(t, device)).newContext({ ...device, permissions: isFirefox(t) ? [] : ["clipboard-read", "clipboard-write", "notifications"] });
   const faults = [];
   context.setDefaultTimeout(patience);
-  context.on("weberror", (error) => faults.push(error.error().stack));
+  context.on("weberror", (error) => lostSocket.test(error.error().message) || faults.push(error.error().stack));
   context.on("console", (message) => /Content Security Policy|Trusted/.test(message.text()) && faults.push(message.text()));
   context.on("request", (request) => /^(blob:)?http:\/\/localhost:/.test(request.url()) || faults.push(`requested ${request.url()}`));
   t.after(() => context.close());
