@@ -9,10 +9,14 @@ PATH=$PATH:$tools/bin
 debian=(
   binutils ca-certificates chromium curl dash dbus fonts-dejavu-core gcc git gnome-terminal imagemagick less libc6-dev man-db
   asciinema busybox dunst firefox-esr gdb ksh93u+m libnotify-bin mksh openssh-client openssh-server ruby sqlite3 sudo tcsh
+  direnv liquidprompt postgresql zoxide zsh-autosuggestions zsh-syntax-highlighting zsh-theme-powerlevel9k
   openbox procps python3 rpm tmux unzip vim wine wine64 x11-apps x11-utils xauth xdotool xterm xvfb zsh
 )
 # program:package, for what Debian lacks or has too old.
-conda=(actionlint:actionlint fish:fish golangci-lint:golangci-lint oh-my-posh:oh-my-posh pwsh:powershell starship:starship)
+conda=(
+  actionlint:actionlint conda:conda fish:fish golangci-lint:golangci-lint ipython:ipython nu:nushell oh-my-posh:oh-my-posh
+  pwsh:powershell python3.13:python=3.13 starship:starship xonsh:xonsh
+)
 # Windows builds, which e2e/wine-programs.test.mjs runs under Wine.
 windows=(nodejs=22 powershell=7.5 python=3.14)
 
