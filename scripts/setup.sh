@@ -14,9 +14,11 @@ debian=(
 )
 # program:package, for what Debian lacks or has too old.
 conda=(
-  actionlint:actionlint conda:conda fish:fish golangci-lint:golangci-lint ipython:ipython nu:nushell oh-my-posh:oh-my-posh
-  pwsh:powershell python3.13:python=3.13 starship:starship xonsh:xonsh
+  actionlint:actionlint conda:conda fish:fish golangci-lint:golangci-lint nu:nushell oh-my-posh:oh-my-posh
+  pwsh:powershell starship:starship xonsh:xonsh
 )
+# The same, for programs whose name on the PATH is often a version manager's stand-in.
+pinned=(ipython:ipython python3.13:python=3.13)
 # Windows builds, which e2e/wine-programs.test.mjs runs under Wine.
 windows=(nodejs=22 powershell=7.5 python=3.14)
 
@@ -53,6 +55,9 @@ install_conda() {
   local entry missing=()
   for entry in "${conda[@]}"; do
     command -v "${entry%%:*}" >/dev/null || missing+=("${entry#*:}")
+  done
+  for entry in "${pinned[@]}"; do
+    [ -x "$tools/bin/${entry%%:*}" ] || missing+=("${entry#*:}")
   done
   [ ${#missing[@]} = 0 ] || from_conda "$tools" "${missing[@]}"
 }
