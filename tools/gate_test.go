@@ -220,8 +220,8 @@ func TestALineInAnInnerShellIsLeftAlone(t *testing.T) {
 				person("\x03")
 				x.state(x.run("echo ok"), tools.StateFinished, "ok")
 			}
-			person("echo 'done'\r")
-			x.awaitText("\ndone\n")
+			person("echo do'ne'\r")
+			x.awaitText("done\n")
 			x.state(x.run("echo ok"), tools.StateFinished, "ok")
 			x.lacksFile("glued")
 		})

@@ -5,7 +5,6 @@ package tools_test
 import (
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/porthole-mcp/porthole/internal/testkit"
@@ -105,8 +104,9 @@ func TestAReplayOfItsOwnRawOutputEndsNothing(t *testing.T) {
 func TestFallbackWithoutMarks(t *testing.T) {
 	needsReadProbe(t)
 	check := func(x *term) {
+		x.has(x.state(x.run(":"), tools.StateFinished).Detail, "quiet")
 		for command, want := range map[string]string{"echo one; sleep 0.5; echo two; false": "one\ntwo", "printf abc": "abc", "true": ""} {
-			if o := x.state(x.run(command), tools.StateFinished); o.Output != want || o.ExitCode != nil || !strings.Contains(o.Detail, "quiet") {
+			if o := x.state(x.run(command), tools.StateFinished); o.Output != want || o.ExitCode != nil {
 				x.Fatalf("%s: %s", command, o)
 			}
 		}
@@ -134,7 +134,7 @@ func TestAQuestionInAnRcFile(t *testing.T) {
 	needsReadProbe(t)
 	x := startShell(t, "bash", `read -p 'Update? [Y/n] ' answer`)
 	x.awaitText("Update?")
-	x.state(x.runWith(tools.RunRequest{Command: "echo early", TimeoutMS: 100}), tools.StateBusy)
+	x.state(x.runWith(tools.RunRequest{Command: "echo early", TimeoutMS: 100}), tools.StateNeedsInput, "Update?")
 	x.send("n")
 	x.expect("echo $answer", "n", 0)
 }

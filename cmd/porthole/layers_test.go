@@ -21,15 +21,20 @@ var mayImport = map[string]string{
 	"cmd/porthole":       "cmd/porthole/early web tools tools/mcpserver installers internal/access internal/settings internal/version internal/webui",
 	"cmd/porthole/early": "window capture",
 
-	"web": "tools tools/mcpserver internal/access internal/args internal/settings internal/version internal/webui",
+	"web": "tools tools/mcpserver internal/access internal/amend internal/args internal/settings internal/version internal/webui",
 
-	"tools/mcpserver": "mcp-go tools capture internal/args internal/settings internal/turn internal/version",
-	"tools": "tools/internal/doctor tools/internal/excerpt tools/internal/follow tools/internal/keys tools/internal/legacyread " +
-		"tools/internal/search tools/internal/spinner window capture capture/activity platform " +
-		"internal/args internal/settings internal/turn internal/webui",
-	"tools/internal/doctor":     "installers window capture platform internal/settings",
-	"tools/internal/excerpt":    "capture",
-	"tools/internal/follow":     "capture capture/activity platform tools/internal/excerpt",
+	"tools/mcpserver": "mcp-go tools capture internal/amend internal/args internal/caller internal/settings internal/turn internal/version",
+	"tools": "tools/internal/declared tools/internal/doctor tools/internal/excerpt tools/internal/follow tools/internal/keys " +
+		"tools/internal/legacyread tools/internal/notice tools/internal/restart tools/internal/search tools/internal/shellword " +
+		"tools/internal/spinner window capture capture/activity capture/picture platform " +
+		"internal/amend internal/args internal/caller internal/repl internal/settings internal/turn internal/webui",
+	"tools/internal/declared":   "tools/internal/shellword",
+	"tools/internal/doctor":     "tools/internal/excerpt installers window capture platform internal/settings internal/version",
+	"tools/internal/excerpt":    "capture internal/repl",
+	"tools/internal/follow":     "tools/internal/excerpt tools/internal/search capture capture/activity platform internal/repl",
+	"tools/internal/notice":     "capture capture/activity",
+	"tools/internal/restart":    "capture capture/activity",
+	"tools/internal/shellword":  "",
 	"tools/internal/keys":       "",
 	"tools/internal/legacyread": "tools/internal/spinner",
 	"tools/internal/search":     "",
@@ -46,22 +51,27 @@ var mayImport = map[string]string{
 
 	"capture": "capture/activity capture/internal/history capture/internal/holder capture/internal/shell capture/internal/vt " +
 		"capture/internal/wire platform internal/settings",
-	"capture/activity":             "capture/internal/wire platform",
+	"capture/activity":             "capture/internal/wire platform internal/repl",
+	"capture/picture":              "capture/internal/vt",
 	"capture/internal/history":     "capture/internal/wire platform",
 	"capture/internal/holder":      "capture/internal/history capture/internal/shell capture/internal/track capture/internal/vt capture/internal/wire platform",
 	"capture/internal/shell":       "platform",
-	"capture/internal/track":       "capture/internal/shell capture/internal/vt capture/internal/wire platform",
+	"capture/internal/track":       "capture/internal/shell capture/internal/vt capture/internal/wire platform internal/repl",
 	"capture/internal/vt":          "",
 	"capture/internal/vt/timefeed": "capture/internal/vt",
 	"capture/internal/wire":        "platform",
 
-	"platform":                    "platform/internal/cmdline platform/internal/proctable platform/internal/wmi",
+	"platform":                    "platform/internal/cmdline platform/internal/proctable platform/internal/wmi internal/conpty",
 	"platform/internal/cmdline":   "",
 	"platform/internal/proctable": "",
 	"platform/internal/wmi":       "",
 
 	"internal/access":   "platform internal/settings",
+	"internal/amend":    "",
 	"internal/args":     "",
+	"internal/caller":   "",
+	"internal/conpty":   "",
+	"internal/repl":     "",
 	"internal/settings": "",
 	"internal/testkit":  "",
 	"internal/turn":     "",
@@ -72,6 +82,7 @@ var mayImport = map[string]string{
 	"e2e/faults":        "",
 	"e2e/wine/injob":    "",
 	"e2e/wine/launcher": "",
+	"e2e/wine/server":   "",
 	"examples/basic":    "tools",
 	"examples/demo":     "",
 	"examples/embed":    "web tools tools/mcpserver",

@@ -23,7 +23,7 @@ func timed(do func()) time.Duration {
 // interrupt presses Ctrl-C, and returns how long the shell took to be back at its prompt.
 func (w *world) interrupt(server *client, id string) time.Duration {
 	return timed(func() {
-		w.expect(must(server.call("terminal_send_input", map[string]any{"session_id": id, "text": "\x03"})), `"success": true`)
+		w.expect(must(server.call("terminal_send_input", map[string]any{"session_id": id, "text": "\x03"})), `"success":true`)
 		w.expect(must(server.call("terminal_wait", map[string]any{"session_id": id})), "[finished, exit code 130")
 	})
 }
@@ -84,7 +84,7 @@ func TestAProgramThatNeverReads(t *testing.T) {
 	w.porthole("run", "deaf", "--wait-for", "^asleep", "echo asleep; sleep 300")
 	megabyte := map[string]any{"session_id": "deaf", "text": strings.Repeat("touch leaked   \n", 1<<16)}
 	for range 10 {
-		w.expect(must(server.call("terminal_send_input", megabyte)), `"success": true`)
+		w.expect(must(server.call("terminal_send_input", megabyte)), `"success":true`)
 	}
 	w.expect(must(server.call("terminal_send_input", megabyte)), "nothing was sent", "Ctrl-C discards them")
 	interrupt := w.interrupt(server, "deaf")

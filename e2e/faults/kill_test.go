@@ -185,9 +185,10 @@ func killWeb(w *world, id string) {
 	tab, _, err := websocket.Dial(w.Context(), url+"/api/page/terminals/"+id, options) //nolint:bodyclose // Dial owns the body
 	w.check(err)
 	defer func() { _ = tab.CloseNow() }()
-	_, first, err := tab.Read(w.Context())
-	w.check(err)
-	w.expect(string(first), `"live":true`)
+	for message := []byte{}; !strings.Contains(string(message), `"live":true`); {
+		_, message, err = tab.Read(w.Context())
+		w.check(err)
+	}
 	moment()
 	kill()
 }

@@ -21,7 +21,7 @@ func TestLimitsAreReachedAndThenRefusedClearly(t *testing.T) {
 		value          any
 		want           string
 	}{
-		{"terminal_create_or_get", "name", text(200), `"created": true`},
+		{"terminal_create_or_get", "name", text(200), `"created":true`},
 		{"terminal_create_or_get", "name", text(201), "201 characters; the limit is 200"},
 		{"terminal_search", "pattern", text(4096), "[0 of 0 matches]"},
 		{"terminal_search", "pattern", text(4097), "4097 bytes and the limit is 4096"},
@@ -56,7 +56,7 @@ func TestAnEndlessRequestIsNotKept(t *testing.T) {
 		must(io.WriteString(server.in, megabyte))
 	}
 	must(io.WriteString(server.in, "\n"))
-	w.expect(must(server.call("terminal_list", nil)), `"count": 0`)
+	w.expect(must(server.call("terminal_list", nil)), `"count":0`)
 	if peak := peakMiB(server.Process.Pid); peak > 200 {
 		t.Errorf("the server took %d MiB", peak)
 	}

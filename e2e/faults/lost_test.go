@@ -105,7 +105,7 @@ func TestTheProgramCanBeReplacedOrDeleted(t *testing.T) {
 	server := w.startMCP()
 	defer server.kill()
 	createThroughServer := func(name string) {
-		w.expect(must(server.call("terminal_create_or_get", map[string]any{"name": name})), `"created": true`)
+		w.expect(must(server.call("terminal_create_or_get", map[string]any{"name": name})), `"created":true`)
 		w.expect(must(server.call("terminal_run", map[string]any{"session_id": name, "command": "echo $((6*7))"})), "42\n[finished")
 	}
 	createThroughServer("before")

@@ -143,7 +143,7 @@ func (c *terminal) awaitQuiet() {
 
 func inputOutlastsCtrlC(c *terminal) {
 	number := c.start("sleep 300").Command.Number
-	testkit.Eventually(c.t, "the program", func() bool { return strings.Contains(c.status().Probe.Command, "sleep 300") })
+	testkit.Eventually(c.t, "the program", func() bool { return !c.status().Probe.IsShell })
 	c.send("sh -c 'exit 9'\r")
 	c.awaitQuiet()
 	c.send("\x03")

@@ -94,7 +94,7 @@ func (m *modelShell) takes(keys string) (found bool) {
 
 func (m *modelShell) readKey(now time.Time) {
 	switch {
-	case m.takes(shell.PasteStart), m.takes(shell.PasteEnd):
+	case m.takes(shell.PasteStart), m.takes(shell.PasteEnd), m.takes(shell.BashKey), m.takes(shell.BashTypedKey), m.takes(shell.TypedKey):
 	case m.takes(shell.AskKey):
 		m.mark(shell.MarkLine, m.begun+m.editor)
 	case m.takes(shell.LoadKey):

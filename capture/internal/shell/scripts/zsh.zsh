@@ -107,6 +107,7 @@ __porthole_typed() { __porthole_agents=1 }
 
 # 2 keeps a line for the Up key, and out of the history file.
 __porthole_history() {
+  emulate -L zsh -o no_xtrace # or its status would trip set -e
   [[ $1 != __ph_load* ]] || return 1
   [[ -z $__porthole_agents || -n $__porthole_keeps ]] || return 2
 }
