@@ -124,7 +124,7 @@ func TestInputAfterTheEnd(t *testing.T) {
 	x.state(x.run("echo bye; exit 3"), tools.StateClosed)
 	result, err := x.service.Call(t.Context(), "terminal_send_input", map[string]any{"session_id": "test", "text": "ls"})
 	x.must(err)
-	x.has(result.Text, `"success":false`, "Failed to send input.", "exited with code 3", `"exit_code": 3`)
+	x.has(result.Text, `"success":false`, "Failed to send input.", "exited with code 3", `"exit_code":3`)
 	x.has(x.text(), "bye")
 	if o := x.state(x.run("ls"), tools.StateClosed); *o.ExitCode != 3 {
 		t.Fatal(o)

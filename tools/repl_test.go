@@ -104,14 +104,31 @@ var realREPLs = map[string]realREPL{
 		open: "while 0", rest: exchange{"end", ""}, slow: "shell " + untilEnd, quit: "quit",
 	},
 	"irb": {
-		start: onPath("irb", "irb --noecho"), print: "puts '%s'", tall: "def t\n  x = 0\n%s  x\nend\nputs t", repeat: "  x += 1",
-		blocks: []exchange{
-			{"def f(n)\n\ta = n + 1\n\n\ta\nend\nputs f(1)", "2"},
-			{"x = [1, 2]\n  .map { f(_1) }\n  .join\nputs x", "23"},
-			{"def s\n  a = <<A\nb\n\n     c\nA\n  a + 'd\n e\tf'\nend\np s", `"b\n\n     c\nd\n e\tf"`},
-		},
+		start: pinned("irb", "--noecho"), print: "puts '%s'", tall: "def t\n  x = 0\n%s  x\nend\nputs t", repeat: "  x += 1", blocks: rubyBlocks,
 		open: "puts [1,", rest: exchange{"2].sum", "3"}, slow: "sleep 0.02 until File.exist?('end')", quit: "exit",
 	},
+}
+
+var rubyBlocks = []exchange{
+	{"def f(n)\n\ta = n + 1\n\n\ta\nend\nputs f(1)", "2"},
+	{"x = [1, 2]\n  .map { f(_1) }\n  .join\nputs x", "23"},
+	{"def s\n  a = <<A\nb\n\n     c\nA\n  a + 'd\n e\tf'\nend\np s", `"b\n\n     c\nd\n e\tf"`},
+}
+
+// Debian 12 has an irb from before bracketed pastes.
+func TestTheSystemsIRBGetsABlockAsWrittenOrNotAtAll(t *testing.T) {
+	t.Parallel()
+	x := enterREPL(t, onPath("irb", "irb --noecho")(t))
+	for i, block := range rubyBlocks {
+		o, err := x.service.Run(t.Context(), tools.RunRequest{SessionID: x.id, Command: block.code})
+		if err != nil && i == len(rubyBlocks)-1 {
+			x.has(err.Error(), "line 2", "load")
+			x.lacks(x.text(), "def s")
+			return
+		}
+		x.must(err)
+		x.returned(o, block.output)
+	}
 }
 
 // startPostgres starts a server that listens only on a socket of the test's, and returns the command that connects to it.

@@ -219,6 +219,8 @@ func mayBecomeFree(status capture.Status, kind activity.Kind, waited time.Durati
 			(status.Probe.Reading != platform.ReadingBlocked || status.QuietMS < activity.QuietAtMost.Milliseconds() || status.BeforeCursor == "")
 	case status.Phase == capture.PhaseStarting || status.Phase == capture.PhaseUnknown && status.Inputs == 0:
 		return true
+	case repl.IsPrompt(activity.REPLSight(status)):
+		return waited < endGrace // some editors poll, and so are not always seen to read
 	case status.Probe.Reading != platform.ReadingNo:
 		return status.QuietMS < activity.QuietAtMost.Milliseconds() && waited < 2*activity.QuietAtMost
 	}

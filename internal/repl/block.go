@@ -139,7 +139,7 @@ func (b Block) Next(s Sight) (in Input, after Block, due bool) {
 			_, size := utf8.DecodeLastRuneInString(next.Text)
 			after.Steps, after.Last.End = slices.Concat([]step{{submit, "\r", next.Line}}, after.Steps), next.Text[len(next.Text)-size:]
 		} else {
-			in.Keys += "\r"
+			in.Keys, echo.To = in.Keys+"\r", echo.To+int64(strings.Count(next.Text, "\n"))
 		}
 		if at := d.prompts.FindStringIndex(s.Before); at != nil {
 			echo.Output = at[0]

@@ -79,12 +79,10 @@ func editJavaScript(lines []string, at Sight) []step {
 	return []step{{line, ".editor", 1}, {editorText, strings.Join(lines, "\n"), 1}, {submit, ctrlD, 1}}
 }
 
-// enterRuby pastes if it can. Else it keeps a line that starts with a dot together with the one before, as irb joins
-// them only if they come at once.
-func enterRuby(lines []string, at Sight) (steps []step) {
-	if at.Pastes {
-		return asOne(lines)
-	}
+func pasteRuby(lines []string, _ Sight) []step { return asOne(lines) }
+
+// typeRuby keeps a line that starts with a dot together with the one before, as irb joins them only if they come at once.
+func typeRuby(lines []string, at Sight) (steps []step) {
 	for _, s := range typeLines(lines, at) {
 		text := strings.TrimSpace(s.Text)
 		if last := len(steps) - 1; last >= 0 && steps[last].Kind == line && (strings.HasPrefix(text, ".") || strings.HasPrefix(text, "&.")) {

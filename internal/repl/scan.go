@@ -2,6 +2,7 @@ package repl
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -94,7 +95,23 @@ func spellTabs(lines []string) (spelt []string, err error) {
 }
 
 func tabError(line int) error {
-	return fmt.Errorf(`nothing was sent: line %d has a tab, which this Python's editor takes for completion. Use spaces, or \t in a string that is not raw`, line)
+	return fmt.Errorf(`nothing was sent: line %d has a tab, which this program's editor takes for completion. Use spaces, or \t in a string that is not raw`, line)
+}
+
+// keepRubyStrings refuses what an old irb would change: it indents the lines of a string, and completes at a tab.
+func keepRubyStrings(lines []string) (kept []string, err error) {
+	s, heredoc := scanner{comment: "#"}, regexp.MustCompile(`<<[-~]?['"]?[A-Z_]`)
+	for number, text := range lines {
+		if strings.Contains(strings.TrimLeft(text, " \t"), "\t") {
+			return nil, tabError(number + 1)
+		}
+		if s.read(text); number+1 < len(lines) && (s.closer != "" || heredoc.MatchString(text)) {
+			return nil, fmt.Errorf("nothing was sent: line %d starts a string of several lines, which this irb would indent. Put the code in a file and load that", number+1)
+		}
+		s.endLine()
+		kept = append(kept, strings.ReplaceAll(text, "\t", "  "))
+	}
+	return kept, nil
 }
 
 // role is what a line of Python is to the statements around it.

@@ -44,7 +44,7 @@ type row struct {
 	plan func(lines []string, s Sight) []step
 	// tab returns the keys for a tab, if they are not quotedTab. By itself, one asks for completion.
 	tab func(Sight) string
-	// rewrite, if set, says the same without tabs, for an editor that cannot be given one.
+	// rewrite, if set, says the same in a way that the editor leaves alone, or fails.
 	rewrite func(lines []string) ([]string, error)
 	// paints is true of an editor that lays text out by itself, so that only the cursor tells where its echo ends.
 	paints bool
@@ -53,8 +53,10 @@ type row struct {
 }
 
 const (
-	psqlName = `[\pL\pN_.-]+`
-	irbName  = `[\w-]+\(.*\):\d{3,}`
+	psqlName        = `[\pL\pN_.-]+`
+	irbName         = `[\w-]+\(.*\):\d{3,}`
+	irbPrompt       = irbName + `(:0)?> `
+	irbContinuation = irbName + `((:\d+)?[*"'/\]\x60]|:[1-9]\d*>) `
 )
 
 // table goes by prompts rather than by programs, so that it also holds behind ssh or in a container.
@@ -66,19 +68,12 @@ var table = []row{
 	{name: "sqlite3", prompt: `sqlite> `, continuation: `[ (x\d'"\x60\[/*]{3}\.\.\.> `, plan: typeLines},
 	{name: "psql", prompt: psqlName + `=[*!?]?[#>] `, continuation: `(` + psqlName + `[-('"$*@][*!?]?[#>]|>>) `, plan: typeLines},
 	{name: "gdb", prompt: `\(gdb\) `, continuation: ` *>`, plan: typeLines},
-	{name: "irb", prompt: irbName + `(:0)?> `, continuation: irbName + `((:\d+)?[*"'/\]\x60]|:[1-9]\d*>) `, plan: enterRuby, tab: irbTab, paints: true},
+	{name: "irb", prompt: irbPrompt, continuation: irbContinuation, when: pastes, plan: pasteRuby},
+	{name: "old irb", prompt: irbPrompt, continuation: irbContinuation, plan: typeRuby, rewrite: keepRubyStrings, paints: true},
 }
 
 // nodeTab relies on node taking a tab for text when more follows at once.
 func nodeTab(Sight) string { return "\t" }
-
-// irbTab is for an irb from before bracketed pastes, whose own editor swallows the first Ctrl-V.
-func irbTab(s Sight) string {
-	if strings.Contains(s.Program, "singleline") || strings.Contains(s.Program, "nomultiline") {
-		return quotedTab
-	}
-	return "\x16" + quotedTab
-}
 
 func pastes(s Sight) bool { return s.Pastes }
 
