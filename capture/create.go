@@ -226,6 +226,9 @@ func (r *Registry) start(ctx context.Context, o Options) (Created, error) {
 		Desktop:           o.Desktop,
 	}
 	if len(o.Program) == 0 {
+		if _, chosen := o.Env["PATH"]; !chosen {
+			shell.AddLoginPath(ctx, &command)
+		}
 		spec.Record.Dialect, spec.Secret = shell.Integrate(&command, spec.Dir, spec.ShellHistory)
 	}
 	spec.SetProgram(command)

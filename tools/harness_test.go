@@ -4,6 +4,7 @@ package tools_test
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -28,6 +29,7 @@ type term struct {
 // rcFiles says where each shell reads its user's settings.
 var rcFiles = map[string]string{
 	"bash": ".bashrc", "zsh": ".zshrc", "fish": ".config/fish/config.fish", "dash": ".shrc", "ksh": ".shrc", "mksh": ".shrc", "ash": ".shrc",
+	"tcsh": ".tcshrc", "nu": ".config/nushell/config.nu", "xonsh": ".xonshrc",
 	"pwsh": ".config/powershell/Microsoft.PowerShell_profile.ps1",
 }
 
@@ -53,7 +55,7 @@ func writeFile(t *testing.T, path, text string) {
 func startShell(t *testing.T, shell, rc string) *term {
 	t.Helper()
 	x := &term{T: t, home: scratchDir(t)}
-	if file := rcFiles[shell]; file != "" {
+	if file := rcFiles[filepath.Base(shell)]; file != "" {
 		writeFile(t, filepath.Join(x.home, file), rc+"\n")
 	}
 	writeFile(t, filepath.Join(x.home, ".bash_profile"), ". ~/.bashrc\n") // macOS starts login shells
@@ -288,4 +290,31 @@ func (x *term) stored() string {
 		return nil
 	}))
 	return all.String()
+}
+
+func numbered(lines int) string {
+	var text []string
+	for i := range lines {
+		text = append(text, fmt.Sprintf(`line %d: it's "$HOME" \ é !`, i))
+	}
+	return strings.Join(text, "\n")
+}
+
+// expectExact tries each way in which a command can reach a shell.
+func (x *term) expectExact(shell string) {
+	x.Helper()
+	x.expect("echo 'é !x'; sh -c 'exit 7'", "é !x", 7)
+	if o := x.expect("cd /tmp\nprintf 'a\\tb' | wc -c", "3", 0); o.Cwd != "/tmp" {
+		x.Fatalf("the directory is %s", o.Cwd)
+	}
+	x.expect("echo "+strings.Repeat("x", 5000)+" | wc -c", "5001", 0)
+	if o := x.state(x.run("echo )"), tools.StateFinished); o.ExitCode == nil || *o.ExitCode == 0 || o.Output == "" {
+		x.Fatalf("a syntax error gives %s", o)
+	}
+	if !strings.Contains(shell, "fish") {
+		x.finished(x.runWith(tools.RunRequest{Command: "cat <<'END'\n" + numbered(200) + "\nEND", MaxChars: 20000}), numbered(200), 0)
+	}
+	x.state(x.runWith(tools.RunRequest{Command: "sh -c 'echo up; exec sleep 100'", WaitFor: "^up"}), tools.StateMatched)
+	x.interrupt()
+	x.expect("echo ok", "ok", 0)
 }

@@ -45,33 +45,6 @@ func (x *term) leave(code int) tools.Outcome {
 	return o
 }
 
-func numbered(lines int) string {
-	var text []string
-	for i := range lines {
-		text = append(text, fmt.Sprintf(`line %d: it's "$HOME" \ é !`, i))
-	}
-	return strings.Join(text, "\n")
-}
-
-// expectExact tries each way in which a command can reach a shell.
-func (x *term) expectExact(shell string) {
-	x.Helper()
-	x.expect("echo 'é !x'; sh -c 'exit 7'", "é !x", 7)
-	if o := x.expect("cd /tmp\nprintf 'a\\tb' | wc -c", "3", 0); o.Cwd != "/tmp" {
-		x.Fatalf("the directory is %s", o.Cwd)
-	}
-	x.expect("echo "+strings.Repeat("x", 5000)+" | wc -c", "5001", 0)
-	if o := x.state(x.run("echo )"), tools.StateFinished); o.ExitCode == nil || *o.ExitCode == 0 || o.Output == "" {
-		x.Fatalf("a syntax error gives %s", o)
-	}
-	if !strings.Contains(shell, "fish") {
-		x.finished(x.runWith(tools.RunRequest{Command: "cat <<'END'\n" + numbered(200) + "\nEND", MaxChars: 20000}), numbered(200), 0)
-	}
-	x.state(x.runWith(tools.RunRequest{Command: "sh -c 'echo up; exec sleep 100'", WaitFor: "^up"}), tools.StateMatched)
-	x.interrupt()
-	x.expect("echo ok", "ok", 0)
-}
-
 func TestInnerShells(t *testing.T) {
 	for _, shell := range innerShells {
 		for way, delay := range map[string]time.Duration{"here": -1, "ssh": 0, "slow ssh": 100 * time.Millisecond} {

@@ -27,7 +27,7 @@ var mayImport = map[string]string{
 	"tools": "tools/internal/declared tools/internal/doctor tools/internal/excerpt tools/internal/follow tools/internal/keys " +
 		"tools/internal/legacyread tools/internal/notice tools/internal/restart tools/internal/search tools/internal/shellword " +
 		"tools/internal/spinner window capture capture/activity capture/picture platform " +
-		"internal/amend internal/args internal/caller internal/repl internal/settings internal/turn internal/webui",
+		"internal/amend internal/args internal/caller internal/login internal/repl internal/settings internal/turn internal/webui",
 	"tools/internal/declared":   "tools/internal/shellword",
 	"tools/internal/doctor":     "tools/internal/excerpt installers window capture platform internal/settings internal/version",
 	"tools/internal/excerpt":    "capture internal/repl",
@@ -55,7 +55,7 @@ var mayImport = map[string]string{
 	"capture/picture":              "capture/internal/vt",
 	"capture/internal/history":     "capture/internal/wire platform",
 	"capture/internal/holder":      "capture/internal/history capture/internal/shell capture/internal/track capture/internal/vt capture/internal/wire platform",
-	"capture/internal/shell":       "platform",
+	"capture/internal/shell":       "platform internal/login",
 	"capture/internal/track":       "capture/internal/shell capture/internal/vt capture/internal/wire platform internal/repl",
 	"capture/internal/vt":          "",
 	"capture/internal/vt/timefeed": "capture/internal/vt",
@@ -71,6 +71,7 @@ var mayImport = map[string]string{
 	"internal/args":     "",
 	"internal/caller":   "",
 	"internal/conpty":   "",
+	"internal/login":    "platform",
 	"internal/repl":     "",
 	"internal/settings": "",
 	"internal/testkit":  "",

@@ -21,12 +21,13 @@ import (
 
 const standInCols = 100
 
-// With noflsh, input outlasts Ctrl-C as it does in a console. The characters are what the stand-in makes of the chords.
+// The characters are what the stand-in makes of the chords.
 var standInProfiles = map[string]string{
-	".bashrc": `stty noflsh; PS1='\nuser@host MINGW64\n$ '`,
-	"powershell/Microsoft.PowerShell_profile.ps1": `stty noflsh; function prompt { 'PS C:\work> ' }
+	".bashrc": `PS1='\nuser@host MINGW64\n$ '`,
+	"powershell/Microsoft.PowerShell_profile.ps1": `function prompt { 'PS C:\work> ' }
 Set-PSReadLineKeyHandler -Chord ([string][char]0xF8F0) -ScriptBlock { __PortholeAccept }
-Set-PSReadLineKeyHandler -Chord ([string][char]0xF8F1) -ScriptBlock { __PortholeTell }`,
+Set-PSReadLineKeyHandler -Chord ([string][char]0xF8F1) -ScriptBlock { __PortholeTell }
+Set-PSReadLineKeyHandler -Chord Ctrl+j, Ctrl+Enter -Function AcceptLine # what Linux makes of an Enter typed ahead`,
 }
 
 // startAtHome starts a shell whose home has those files.

@@ -57,6 +57,8 @@ func startStandIn(g generation, command platform.Command) (device, error) {
 	if command.Env = platform.Env(command.Env).With("OS", "Windows_NT"); g.early {
 		command.Env = platform.Env(command.Env).With("PORTHOLE_LAGS", "1")
 	}
+	// With noflsh, input outlasts Ctrl-C as it does in a console.
+	command.Path, command.Args = "/bin/sh", append([]string{"-c", `stty noflsh; exec "$0" "$@"`, command.Path}, command.Args...)
 	keys, input, _ := os.Pipe()
 	output, screen, _ := os.Pipe()
 	s := &standIn{generation: g, screen: screen, drawn: make(chan struct{})}

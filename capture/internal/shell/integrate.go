@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"crypto/rand"
 	"embed"
 	"os"
@@ -51,10 +52,28 @@ func dialectOf(path string) (string, dialect) {
 			c.Args = loginArgs("--init-command", "source $PORTHOLE_SCRIPT; set -e PORTHOLE_SCRIPT")
 		}}
 	case "dash", "sh", "ash", "ksh", "ksh93", "mksh":
-		return "sh", dialect{script("eval.sh", "start/posix.sh", "posix.sh"), "init.sh", func(c *platform.Command, _ string) {
-			// The shell expands ENV once, which a path with "$" in it would not survive.
-			c.Env = redirect(c.Env, "ENV", "${PORTHOLE_DIR}/init.sh")
+		return "sh", dialect{script("eval.sh", "start/posix.sh", "posix.sh"), "init.sh", func(c *platform.Command, script string) {
+			if name != "mksh" {
+				script = "${PORTHOLE_DIR}/init.sh" // the others expand ENV once, which a path with "$" in it would not survive
+			}
+			c.Env = redirect(c.Env, "ENV", script)
 			c.Args = []string{"-i"}
+		}}
+	case "tcsh":
+		return name, dialect{script("start/tcsh.csh"), ".tcshrc", func(c *platform.Command, script string) {
+			c.Env = redirect(c.Env, "HOME", filepath.Dir(script))
+		}}
+	case "nu":
+		return name, dialect{script("start/nu.nu"), "", func(c *platform.Command, script string) {
+			c.Args = []string{"--execute", script}
+		}}
+	case "xonsh":
+		return name, dialect{script("start/xonsh.xsh"), "init.xsh", func(c *platform.Command, script string) {
+			env := platform.Env(c.Env)
+			config := cmp.Or(env.Get("XDG_CONFIG_HOME"), filepath.Join(env.Get("HOME"), ".config"))
+			usual := []string{"/etc/xonsh/xonshrc", filepath.Join(config, "xonsh", "rc.xsh"), filepath.Join(env.Get("HOME"), ".xonshrc")}
+			separator := string(filepath.ListSeparator)
+			c.Env = env.With("XONSHRC", cmp.Or(env.Get("XONSHRC"), strings.Join(usual, separator))+separator+script)
 		}}
 	case "pwsh", "powershell":
 		// Inline, because Windows PowerShell's default policy blocks script files.
@@ -89,7 +108,7 @@ func Integrate(c *platform.Command, dir string, keepsHistory bool) (name, secret
 	if keepsHistory {
 		env = env.With("PORTHOLE_HISTORY", "1")
 	}
-	if name != "powershell" && startsTmux(readStartFiles(env)) {
+	if hookFiles[name] != nil && startsTmux(readStartFiles(env)) {
 		env = env.WithDefault("TMUX", "porthole") // until the first prompt
 	}
 	c.Env = env

@@ -38,6 +38,7 @@ const (
 	MethodWord  Method = "word"  // LoadWord, as a line, makes it run CommandFile
 	MethodEval  Method = "eval"  // EvalLine makes it run CommandFile; a line that is typed has no mark for its start
 	MethodLine  Method = "line"  // the same in a shell that has a line editor
+	MethodBlock Method = "block" // as a bracketed paste, which it runs as one however many lines it has
 )
 
 const (
@@ -56,7 +57,7 @@ const (
 	LoadKey = "\x1b[24;6~"
 	// LoadChar is for private use.
 	LoadChar = "\uf8f0"
-	// LoadWord is a function, for a PowerShell that can bind no key.
+	// LoadWord is a function or an alias, for a shell that can bind no key.
 	LoadWord = "__porthole"
 	// AskKey, which is Ctrl+Shift+F11, has a shell of MethodKey print MarkLine.
 	AskKey = "\x1b[23;6~"

@@ -117,7 +117,10 @@ func (m *marked) run(command []byte, by Actor) error {
 	case method == shell.MethodChar:
 		m.hand(command, shell.LoadChar)
 	case method == shell.MethodWord:
+		m.loading = command
 		m.hand(command, shell.LoadWord+"\r")
+	case method == shell.MethodBlock:
+		m.emit(Type{Keys: []byte(shell.Paste(string(command)) + "\r")})
 	// bash takes the lines of a paste for commands of their own, and goes on to the next after Ctrl-C.
 	case method != shell.MethodPaste || len(command) > maxPaste || bytes.IndexByte(command, '\n') >= 0:
 		m.loading = command

@@ -13,9 +13,9 @@ func (t *Tracker) review() {
 	case sh.state == submitted && sh.manner.marksStart && !t.showsNoSign(sh) && t.caughtUp():
 		t.awaitRest(sh)
 	case !t.sight.behind || sh.state != ready && sh.state != continuing || !t.caughtUp():
-	case sh.unanswered > 0 && sh.manner.answersCancel && len(t.typed.lines) == 0:
+	case sh.manner.answersCancel && len(t.typed.lines) == 0 && (sh.unanswered > 0 || t.showsCancelled(sh)):
 		t.cancelAgain(sh)
-	case sh.unanswered > 0 && sh.manner.answersAsk && len(t.typed.lines) == 0:
+	case sh.manner.answersAsk && len(t.typed.lines) == 0 && (sh.unanswered > 0 || t.showsCancelled(sh)):
 		t.confirmCancel(sh)
 	case sh.state == continuing:
 		cancelled := sh.unanswered > 0
@@ -25,6 +25,11 @@ func (t *Tracker) review() {
 	default:
 		t.reviewPrompt(sh)
 	}
+}
+
+// showsCancelled reports text at the prompt that may be a line typed ahead, which the editor had read before Ctrl-C came.
+func (t *Tracker) showsCancelled(sh *session) bool {
+	return sh.state == ready && sh.manner.edits && sh.manner.resets && len(t.typed.cancelled) > 0 && !t.look().sameText(sh.prompt.look)
 }
 
 // cancelAgain is for a Ctrl-C that has brought no new prompt. bash puts off one that comes in the middle of a
@@ -38,7 +43,7 @@ func (t *Tracker) cancelAgain(sh *session) {
 	if sh.unanswered = 0; sh.state == ready && !t.look().sameText(sh.prompt.look) {
 		t.typed.noteUnknownDraft()
 	}
-	t.sight.behind, t.changed = false, true
+	t.sight.behind, t.typed.cancelled, t.changed = false, nil, true
 }
 
 // confirmCancel is for a shell that may have nothing to say to Ctrl-C. fish misses one that comes amid other keys.

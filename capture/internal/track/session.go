@@ -93,6 +93,7 @@ var manners = map[shell.Method]manner{
 	shell.MethodEval:  {method: shell.MethodEval, resets: true, answersCancel: true},
 	shell.MethodLine:  {method: shell.MethodLine, edits: true, resets: true, answersCancel: true},
 	shell.MethodWord:  {method: shell.MethodWord, marksStart: true, edits: true, resets: true},
+	shell.MethodBlock: {method: shell.MethodBlock, marksStart: true, edits: true, resets: true},
 	shell.MethodType:  {method: shell.MethodType, edits: true},
 }
 

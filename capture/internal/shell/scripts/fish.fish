@@ -58,12 +58,13 @@ function __porthole_prompt --on-event fish_prompt --on-event fish_cancel
 end
 
 # fish would keep a line with a syntax error in its editor, where it blocks the next command, and draw
-# that line over its own complaint. source makes the same complaint, and runs none of the command.
+# that line over its own complaint. Another fish makes the same complaint, and runs none of the command.
 function __porthole_reject
     commandline -r ''
     string replace -ra '[^[:print:]\t]' ' ' -- $__porthole_command | string collect
+    set -l fish (status fish-path)
     __porthole_print C
-    printf '%s\n' $__porthole_command | source
+    printf '%s\n' $__porthole_command | $fish --no-config --no-execute
     set -g __porthole_status $status
     __porthole_print E
     commandline -f execute
@@ -82,6 +83,16 @@ function __porthole_load
     else
         __porthole_typed
         __porthole_lend_pager
+        __porthole_enter
+    end
+end
+
+# A theme that has bound Enter counts on that to know when its prompt is due again.
+function __porthole_enter
+    set -l own (bind --user -M $fish_bind_mode | string replace -rf '^bind(?: .*)?(?: enter| \\\\r) (\S+)$' '$1')
+    if set -q own[1]; and functions -q -- $own[1]; and functions -- $own[1] | string match -qr 'commandline .*execute'
+        $own[1]
+    else
         commandline -f execute
     end
 end

@@ -8,6 +8,7 @@ __porthole_print() { builtin print -rn -- $'\e]133;'"$1;$__porthole_mark;${2-}"$
 __porthole_read_as_script() {
   [[ -o interactive_comments ]] || { setopt interactive_comments; __porthole_undo+='unsetopt interactive_comments;' }
   [[ ! -o correct ]] || { unsetopt correct; __porthole_undo+='setopt correct;' }
+  [[ ! -o correct_all ]] || { unsetopt correct_all; __porthole_undo+='setopt correct_all;' }
   # It is too late for the option: zsh has looked at that before the line editor started.
   __porthole_undo+="histchars=${(q)histchars};"
   histchars=$'\1\2#'
