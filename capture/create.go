@@ -27,8 +27,8 @@ import (
 
 // Limits on new terminals.
 const (
-	MaxNameLength = 200
-	MaxRunning    = 2000
+	maxNameLength = 200
+	maxRunning    = 2000
 	startTimeout  = 30 * time.Second
 )
 
@@ -138,7 +138,7 @@ func checkRoom(records []wire.Record) error {
 			running++
 		}
 	}
-	if running >= MaxRunning {
+	if running >= maxRunning {
 		return fmt.Errorf("%d terminals are running, which is the limit; close some first (porthole ls, porthole kill)", running)
 	}
 	return nil
@@ -158,8 +158,8 @@ func (r *Registry) storageError(err error) error {
 }
 
 func checkName(name string) error {
-	if length := utf8.RuneCountInString(name); length > MaxNameLength {
-		return fmt.Errorf("name has %d characters; the limit is %d", length, MaxNameLength)
+	if length := utf8.RuneCountInString(name); length > maxNameLength {
+		return fmt.Errorf("name has %d characters; the limit is %d", length, maxNameLength)
 	}
 	if !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl) {
 		return fmt.Errorf("name %q has a control character; use printable text on one line", name)
@@ -189,8 +189,8 @@ func ResolveDir(dir string) (string, error) {
 	return path, nil
 }
 
-// CheckSize refuses a size that the emulator cannot have.
-func CheckSize(size wire.Size) error {
+// checkSize refuses a size that the emulator cannot have.
+func checkSize(size wire.Size) error {
 	if size.Cols < 1 || size.Cols > vt.MaxCols || size.Rows < 1 || size.Rows > vt.MaxRows {
 		return fmt.Errorf("cols must be from 1 to %d and rows from 1 to %d; got %d and %d", vt.MaxCols, vt.MaxRows, size.Cols, size.Rows)
 	}
@@ -247,7 +247,7 @@ func (r *Registry) start(ctx context.Context, o Options) (Created, error) {
 
 func (r *Registry) command(o Options) (command platform.Command, err error) {
 	size := wire.Size{Cols: cmp.Or(o.Cols, shell.DefaultCols), Rows: cmp.Or(o.Rows, shell.DefaultRows)}
-	if err := CheckSize(size); err != nil {
+	if err := checkSize(size); err != nil {
 		return command, err
 	}
 	env, err := shell.Environment(o.Dir, o.Desktop, o.Env)

@@ -3,6 +3,7 @@
 package capture
 
 import (
+	"context"
 	"errors"
 	"os"
 	"path/filepath"
@@ -39,7 +40,7 @@ func TestAHolderWhoseCreatorHasGoneEnds(t *testing.T) {
 	r := newRegistry(t)
 	id := must(r.claimID(false))
 	dir := filepath.Join(r.dir, id)
-	lock := must(platform.TryLock(filepath.Join(dir, wire.LockFile))) // holds the start back
+	lock := must(platform.Lock(context.Background(), filepath.Join(dir, wire.LockFile))) // holds the start back
 	channel, _, err := platform.Detach(r.Home(), holder.Flag, os.Environ())
 	check(t, err)
 	check(t, wire.NewConn(channel).Send(wire.TypeRequest, wire.Spec{

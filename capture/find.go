@@ -36,8 +36,8 @@ func (e *NotFoundError) Alternatives() string {
 
 // Abbreviate shortens a user's text for a message.
 func Abbreviate(text string) string {
-	if runes := []rune(text); len(runes) > MaxNameLength {
-		return string(runes[:MaxNameLength]) + "…"
+	if runes := []rune(text); len(runes) > maxNameLength {
+		return string(runes[:maxNameLength]) + "…"
 	}
 	return text
 }

@@ -1,6 +1,7 @@
 package capture
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -51,7 +52,7 @@ func (s *shelf) add(name string, state wire.State, quiet time.Duration, size int
 	s.write(id, wire.RecordFile, data)
 	s.write(id, "0000000000000000.log", make([]byte, size))
 	if state == wire.Running {
-		lock, err := platform.TryLock(filepath.Join(s.dir, id, wire.LockFile))
+		lock, err := platform.Lock(context.Background(), filepath.Join(s.dir, id, wire.LockFile))
 		if err != nil {
 			s.t.Fatal(err)
 		}
@@ -149,7 +150,7 @@ func TestDamagedRecordsAndStrayFilesDoNotHideTheRest(t *testing.T) {
 }
 
 func TestTheLimitCountsRunningTerminals(t *testing.T) {
-	records := slices.Repeat([]wire.Record{{State: wire.Running}, {State: wire.Closed}}, MaxRunning)
+	records := slices.Repeat([]wire.Record{{State: wire.Running}, {State: wire.Closed}}, maxRunning)
 	if err := checkRoom(records[1:]); err != nil {
 		t.Error(err)
 	}

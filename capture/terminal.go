@@ -140,7 +140,7 @@ func (t *Terminal) Raw(ctx context.Context, from int64) (*wire.Raw, wire.Status,
 
 // Resize sets the size and reports whether it did. Without force, it leaves a size that a window owns.
 func (t *Terminal) Resize(ctx context.Context, size wire.Size, force bool) (bool, error) {
-	if err := CheckSize(size); err != nil {
+	if err := checkSize(size); err != nil {
 		return false, err
 	}
 	reply, err := t.call(ctx, wire.Request{Op: wire.OpResize, Size: size, Force: force})

@@ -12,7 +12,7 @@ import (
 // Lock waits for the file's lock.
 func Lock(ctx context.Context, path string) (io.Closer, error) {
 	for pause := time.Millisecond; ; pause = min(2*pause, 20*time.Millisecond) {
-		lock, err := TryLock(path)
+		lock, err := tryLock(path)
 		if !errors.Is(err, errLocked) {
 			return lock, err
 		}

@@ -36,8 +36,8 @@ func PrivateDir(path string) error {
 	return nil
 }
 
-// TryLock takes the file's lock until it is closed or the process ends, or returns errLocked.
-func TryLock(path string) (io.Closer, error) {
+// tryLock takes the file's lock until it is closed or the process ends, or returns errLocked.
+func tryLock(path string) (io.Closer, error) {
 	f, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
 	if err != nil {
 		return nil, err

@@ -52,11 +52,11 @@ func TestALockHasOneHolder(t *testing.T) {
 		}
 	}
 	expect(false)
-	first, err := TryLock(path)
+	first, err := tryLock(path)
 	succeed(t, err)
 	expect(true)
-	if _, err := TryLock(path); !errors.Is(err, errLocked) {
-		t.Errorf("a second TryLock gave %v", err)
+	if _, err := tryLock(path); !errors.Is(err, errLocked) {
+		t.Errorf("a second tryLock gave %v", err)
 	}
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()

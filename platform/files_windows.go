@@ -117,8 +117,8 @@ func (l fileLock) Close() error {
 	return l.file.Close()
 }
 
-// TryLock takes the file's lock until it is closed or the process ends, or returns errLocked.
-func TryLock(path string) (io.Closer, error) {
+// tryLock takes the file's lock until it is closed or the process ends, or returns errLocked.
+func tryLock(path string) (io.Closer, error) {
 	f, err := openFile(path, windows.GENERIC_READ|windows.GENERIC_WRITE, windows.OPEN_ALWAYS)
 	if err != nil {
 		return nil, err

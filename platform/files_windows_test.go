@@ -35,11 +35,11 @@ func TestPrivateDirAdmitsOnlyThisUserOnWindows(t *testing.T) {
 
 func TestLockOnALongPath(t *testing.T) {
 	path := put(t, filepath.Join(t.TempDir(), strings.Repeat("long", 40), strings.Repeat("path", 40), "lock"), "")
-	lock, err := TryLock(path)
+	lock, err := tryLock(path)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if _, err := TryLock(path); !errors.Is(err, errLocked) {
+	if _, err := tryLock(path); !errors.Is(err, errLocked) {
 		t.Errorf("a second lock gave %v", err)
 	}
 	if locked, err := IsLocked(path); !locked || err != nil {
