@@ -215,3 +215,20 @@ func TestLessCommonShells(t *testing.T) {
 		})
 	}
 }
+
+// No registry has bash 3.2. This has the present one take the paths that are meant for it.
+func TestTheHooksOfAnOldBash(t *testing.T) {
+	t.Parallel()
+	x := startShell(t, "bash", `BASH_VERSION=3.2.57; PROMPT_COMMAND='PS1="status=$? $ "'`)
+	x.expect("(exit 7)", "", 7)
+	x.awaitScreen("status=7")
+	x.expectExact("bash")
+	o := x.run("cd\necho )\ntouch ~/ran")
+	x.finished(o, o.Output, 2)
+	x.has(o.Output, "syntax error")
+	x.lacksFile("ran")
+	for _, change := range []string{"PROMPT_COMMAND=true", "unset PROMPT_COMMAND; PS1='x$ '"} {
+		x.expect(change+"; (exit 4)", "", 4)
+		x.expect("echo a\n(exit 3)", "a", 3)
+	}
+}

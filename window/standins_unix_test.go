@@ -155,7 +155,7 @@ func standInOsascript(args []string) error {
 	for ; args[0] == "-e"; args = args[2:] {
 		script += args[1] + "\n"
 	}
-	if !regexp.MustCompile(`^on run argv\ntell application id "com.googlecode.iterm2" to create window with default profile command \(item 1 of argv\)\nend run\n$`).MatchString(script) {
+	if !regexp.MustCompile(`^on run argv\ndo shell script "open [^"]*"\ntell application id "com.googlecode.iterm2" to create window with default profile command \(item 1 of argv\)\nend run\n$`).MatchString(script) {
 		return errors.New("syntax error (-2741)")
 	}
 	return handOver(strings.Fields(args[0])...)

@@ -22,6 +22,8 @@ type Words struct {
 // The script's path is an argument, and so is never parsed as AppleScript.
 var itermArguments = []string{
 	"-e", "on run argv",
+	// Started by the next line, it would open a window of its own as well.
+	"-e", `do shell script "open -g -b com.googlecode.iterm2 --args -OpenNoWindowsAtStartup YES"`,
 	"-e", `tell application id "com.googlecode.iterm2" to create window with default profile command (item 1 of argv)`,
 	"-e", "end run",
 }

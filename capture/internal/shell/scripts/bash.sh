@@ -1,5 +1,6 @@
 # Porthole's hooks for bash 3.2 and later.
-__porthole_version=$((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1]))
+__porthole_version=${BASH_VERSION#*.}
+__porthole_version=$((${BASH_VERSION%%.*} * 100 + ${__porthole_version%%.*}))
 __porthole_start=$'\e]133;C;'$__porthole_mark$'\e\\'
 __porthole_more=$'\e]133;M;'$__porthole_mark$'\a'
 # The redirections hide us from set -x. The second line gives the user's hooks $? and PIPESTATUS back, and its end
@@ -125,7 +126,7 @@ __porthole_key() {
 }
 
 __porthole_loaded() { __porthole_remember "$__ph"; }
-__porthole_after_eval() { :; }
+__porthole_after_eval() { __porthole_hook; } # an old bash has no key that puts replaced hooks back
 
 # The lines that brought the hooks to an inner shell leave its history.
 __porthole_entered() {

@@ -5,6 +5,10 @@ __ph_load() {
   __porthole_read "$2"
   __porthole_loaded
   __porthole_lend_pager
+  case ${BASH_VERSION-} in
+  # In an old bash's eval, a syntax error counts as success, and the lines after it run. Not so in a subshell.
+  3.* | 4.[0-3].*) (__porthole_parses) || { __ph_bad=$__ph __ph='(__ph=$__ph_bad; __porthole_parses; exit 2)'; } ;;
+  esac
   # A last line of ours takes the status, or set -e would end the shell over eval's own. It is added only
   # to a command that is complete, which this finds out without running any of it.
   if __porthole_parses; then
@@ -26,7 +30,7 @@ $__ph
 
 __ph_end() {
   set -- "${__ph_status:-$?}"
-  __ph=
+  __ph= __ph_bad=
   __porthole_give_pager_back
   __porthole_after_eval
   return "$1"
