@@ -185,6 +185,19 @@ for p in ash sh cat stty uname wc sleep touch; do ln -s busybox root/bin/$p; don
 	x.expect("find root | sort | cksum", before, 0)
 }
 
+// script(1) stands in for wsl.exe, which also relays a terminal of the other system's.
+func TestATerminalWhoseShellIsWSL(t *testing.T) {
+	t.Parallel()
+	wsl := filepath.Join(t.TempDir(), "wsl")
+	writeFile(t, wsl, "#!/bin/sh\nWSL_DISTRO_NAME=Ubuntu exec "+testkit.Program(t, "script")+" -qec bash /dev/null\n")
+	x := startShell(t, wsl, "")
+	if o := x.expect("(exit 3)", "", 3); o.Host != "Ubuntu" {
+		t.Errorf("got %s", o)
+	}
+	x.expectExact("bash")
+	x.state(x.run("exit 4"), tools.StateClosed)
+}
+
 func TestExecKeepsExactResults(t *testing.T) {
 	t.Parallel()
 	x := startOuter(t)

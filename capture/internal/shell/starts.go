@@ -91,6 +91,9 @@ func SameProgram(a, b string) bool {
 	return len(x) > 0 && len(y) > 0 && programName(x[0]) == programName(y[0]) && slices.Equal(x[1:], y[1:])
 }
 
+// IsWSL reports whether a terminal's own program is Windows' way into a Linux shell.
+func IsWSL(program string) bool { return programName(program) == "wsl" }
+
 func programName(word string) string {
 	name := strings.ToLower(path.Base(strings.ReplaceAll(word, `\`, "/")))
 	return strings.TrimPrefix(strings.TrimSuffix(name, ".exe"), "-") // a login shell's name has a dash

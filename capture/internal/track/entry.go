@@ -69,10 +69,14 @@ func (t *Tracker) isEntering() bool {
 	return e.step > watching && e.step < givenUp && !t.passed(e.since, answerPatience+2*e.inner.lag)
 }
 
+func (sh *session) mayStartShell() bool {
+	return sh.state == running || sh.state == starting || sh.state == unmarked && shell.IsWSL(sh.program)
+}
+
 // mayEnter reports that the screen shows what may be the prompt of a new shell, with nobody's keys at it.
 func (t *Tracker) mayEnter() bool {
 	sh, last := t.top(), t.typed.last()
-	if !t.own.FollowsInner || t.paused || sh.entry.step != watching || sh.state != running && sh.state != starting {
+	if !t.own.FollowsInner || t.paused || sh.entry.step != watching || !sh.mayStartShell() {
 		return false
 	}
 	if _, isCmd := sh.dialect.(*cmd); sh.state == starting && isCmd || t.screen.Modes().AltScreen {
@@ -93,7 +97,7 @@ func (t *Tracker) advanceEntry() {
 		if _, known := t.facts(e.since); known {
 			t.sendScript(e, t.sight.facts)
 		}
-	case e.step != watching || sh.state != running && sh.state != starting || !t.passed(t.sight.drawn, settleTime) || !t.mayEnter():
+	case e.step != watching || !sh.mayStartShell() || !t.passed(t.sight.drawn, settleTime) || !t.mayEnter():
 	case slices.ContainsFunc(t.typed.lines, func(l line) bool { return l.via != unsent && !l.isSettled() && !t.passed(l.at, unsettledPatience) }):
 	default:
 		if facts, known := t.settledFacts(); known && !facts.InputPending && !facts.OutputPending {
@@ -108,6 +112,8 @@ func (t *Tracker) starter(sh *session, program string) shell.Start {
 	var byText shell.Start
 	if sh.job != nil {
 		byText, _ = shell.Starts(sh.job.Text)
+	} else if sh.state == unmarked {
+		byText = shell.StartsElsewhere
 	}
 	if sh.relayed || program == "" || byText > shell.StartsItself {
 		return byText

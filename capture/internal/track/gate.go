@@ -96,7 +96,7 @@ func (t *Tracker) admit(in Input) Verdict {
 		return t.admitInterrupt(sh, in)
 	case in.For != 0 && (sh.job == nil || sh.job.Number != in.For || sh.job.stage == afterOutput || t.isEntering()):
 		return Verdict{Busy: wire.BusyAnswered}
-	case t.isInExchange() || sh.state == running && t.mayEnter():
+	case t.isInExchange() || sh.state != starting && t.mayEnter():
 		return settling
 	}
 	switch sh.state {
