@@ -14,6 +14,9 @@ const (
 	fish       Shell = "fish"
 	powerShell Shell = "powershell"
 	cmd        Shell = "cmd"
+	tcsh       Shell = "tcsh"
+	nu         Shell = "nu"
+	xonsh      Shell = "xonsh"
 )
 
 func isPlain(word string) bool {
@@ -28,6 +31,12 @@ func (s Shell) quote(word string) (string, error) {
 		return "", fmt.Errorf("%.100q cannot be typed as plain text in this shell", word)
 	case s == cmd:
 		return `"` + word + `"`, nil
+	case s == nu:
+		return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(word) + `"`, nil
+	case s == tcsh:
+		return "'" + strings.NewReplacer("'", `'\''`, "!", `\!`).Replace(word) + "'", nil
+	case s == xonsh: // which expands variables in a plain string
+		return "@('" + strings.NewReplacer(`\`, `\\`, "'", `\'`).Replace(word) + "')", nil
 	case s == fish:
 		return "'" + strings.NewReplacer(`\`, `\\`, "'", `\'`).Replace(word) + "'", nil
 	case s == powerShell: // which takes typographic quotes for its own
@@ -50,6 +59,8 @@ func (s Shell) Join(words []string) (line string, err error) {
 	}
 	if line = strings.Join(quoted, " "); s == powerShell && strings.HasPrefix(line, "'") {
 		line = "& " + line
+	} else if s == nu {
+		line = "^" + line
 	}
 	return line, nil
 }
@@ -74,6 +85,12 @@ func (s Shell) Export(name, value string) (string, error) {
 	}
 	quoted, err := s.quote(value)
 	switch s {
+	case tcsh:
+		return "setenv " + name + " " + quoted, err
+	case nu:
+		return "$env." + name + " = " + quoted, err
+	case xonsh:
+		return "$" + name + " = " + strings.TrimPrefix(quoted, "@"), err
 	case fish:
 		return "set -gx " + name + " " + quoted, err
 	case powerShell:
