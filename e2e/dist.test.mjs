@@ -50,8 +50,9 @@ before(async () => {
   for (const args of [["init", "-q"], ["add", "-A"], ["commit", "-qm", "Release"], ["tag", `v${version}`]]) {
     await succeeds(run("git", ["-c", "user.name=Test", "-c", "user.email=test@example.com", ...args], { cwd: checkout, env }));
   }
-  const page = "web/page/public/assets"; // built by `make page`
-  cpSync(join(root, page), join(checkout, page), { recursive: true });
+  for (const built of ["web/page/public/assets", "tools/mcpserver/app/terminal.html"]) { // by `make page`
+    cpSync(join(root, built), join(checkout, built), { recursive: true });
+  }
   await build(root, dist, targets);
 }, slow);
 
