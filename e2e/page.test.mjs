@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import { skipWithout, startDesktop } from "./lib/desktop.mjs";
 import { binary, sandbox, until } from "./lib/mcp.mjs";
-import { button, choose, freePort, heading, inBoth, inChromium, item, linkIn, otherSite, phone, profile, rows, scene, shoot, shows, titled } from "./lib/page.mjs";
+import { button, choose, freePort, heading, inBoth, inChromium, isFirefox, item, linkIn, otherSite, phone, profile, rows, scene, shoot, shows, titled } from "./lib/page.mjs";
 import { skipWithoutWine, startWine } from "./lib/wine.mjs";
 
 const floodSeconds = Number(process.env.FLOOD_SECONDS ?? 20);
@@ -32,7 +32,9 @@ inBoth("a person watches terminals appear, edits in vim, reloads, and outlasts t
   assert.equal(page.url(), `${origin}/terminal/editor?project=${box.dir}`);
   await send(id, "vim -u NONE -N notes.txt");
   await shows(page, "~");
-  await page.keyboard.type("ihello 世界\nsecond line");
+  await page.keyboard.type("ihello ");
+  await page.evaluate(() => document.execCommand("insertText", false, "世界")); // as an input method does
+  await page.keyboard.type("\nsecond line");
   await page.keyboard.press("Escape");
   await page.keyboard.type(":w\n");
   await shows(page, /written/);
@@ -109,7 +111,12 @@ inBoth("every action works by keyboard alone", async (t) => {
   const { keyboard } = page;
   const press = async (name) => {
     await until(`Tab to reach ${name}`, async () => {
-      await keyboard.press(await page.evaluate(() => (document.activeElement.closest(".xterm") ? "Control+Shift+L" : "Tab")));
+      // Never past the end, where Firefox would give the focus to its own toolbar.
+      const towards = (element) => {
+        if (document.activeElement.closest(".xterm")) return "Control+Shift+L";
+        return document.activeElement.compareDocumentPosition(element) & Node.DOCUMENT_POSITION_PRECEDING ? "Shift+Tab" : "Tab";
+      };
+      await keyboard.press(await button(page, name).evaluate(towards));
       return button(page, name).evaluate((element) => element === document.activeElement);
     });
     await keyboard.press("Enter");
@@ -346,8 +353,11 @@ inBoth("a foreign page can neither list, create, type, open the WebSocket nor fr
     await shows(page, "own");
     assert.doesNotMatch((await rows(page)).join("\n"), /foreign/);
 
-    const refused = foreign.waitForEvent("console", (message) => /frame-ancestors/.test(message.text()));
+    // Firefox tells its driver nothing of a refused frame, so there the header is the proof.
+    const asked = foreign.waitForEvent("response", (response) => response.url() === `${origin}/`);
+    const refused = isFirefox(t) || foreign.waitForEvent("console", (message) => /frame-ancestors/.test(message.text()));
     await foreign.evaluate((src) => void document.body.append(Object.assign(document.createElement("iframe"), { src })), origin);
+    assert.match(await (await asked).headerValue("content-security-policy"), /frame-ancestors 'none'/);
     await refused;
   }
 });

@@ -104,7 +104,10 @@ test("Windows build", { skip: skipWithoutWine() || skipWithout() }, async (t) =>
     const pause = "ping -n 2 127.0.0.1 >nul";
     assert.deepEqual(await run("cmd /c exit 7"), ["finished", 7, ""]);
     assert.deepEqual(await run(`echo one\n${pause}\necho two& cmd /c exit 1`), ["finished", 1, "one\ntwo"]);
-    assert.deepEqual(await run(`<nul set /p X=Step: & ping -n 3 127.0.0.1 >nul`), ["finished", 0, "Step:"]);
+    assert.deepEqual(await run(`<nul set /p X=Working... & ping -n 3 127.0.0.1 >nul`), ["finished", 0, "Working..."]);
+    // Windows does not tell whether a program reads, so a label counts as a question, and a wait goes on from a wrong guess.
+    assert.deepEqual(await run(`<nul set /p X=Step: & ping -n 4 127.0.0.1 >nul`), ["needs_input", undefined, "Step:"]);
+    assert.deepEqual(brief(await call("wait")).slice(0, 2), ["finished", 0]);
     assert.equal((await call("run", { command: String.raw`cd \windows` })).cwd, String.raw`C:\windows`);
     await run(String.raw`cd \project`);
 

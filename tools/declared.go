@@ -60,8 +60,8 @@ func (s *Service) notRunning(running []Info) (list []Declared, err error) {
 }
 
 func realDir(dir string) string {
-	real, _ := filepath.EvalSymlinks(dir)
-	return cmp.Or(real, dir)
+	resolved, _ := filepath.EvalSymlinks(dir)
+	return cmp.Or(resolved, dir)
 }
 
 func (s *Service) projectOf(dir string) string {

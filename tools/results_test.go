@@ -244,7 +244,7 @@ func TestADirectoryWhoseNameIsNotUTF8(t *testing.T) {
 	if runtime.GOOS == "darwin" {
 		t.Skip("macOS allows no such name")
 	}
-	inShells(t, unixShells, func(x *term, shell string) {
+	inShells(t, unixShells, func(x *term, _ string) {
 		x.must(os.Mkdir(filepath.Join(x.home, "caf\xe9"), 0o700))
 		x.touch("caf\xe9/menu")
 		cwd := x.expect("cd caf*", "", 0).Cwd

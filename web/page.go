@@ -148,11 +148,12 @@ func readPageBody(r *http.Request, body any) error {
 
 func failPage(w http.ResponseWriter, err error) {
 	status := http.StatusBadRequest
-	if errors.Is(err, tools.ErrNotFound) {
+	switch {
+	case errors.Is(err, tools.ErrNotFound):
 		status = http.StatusNotFound
-	} else if errors.Is(err, tools.ErrQuestionGone) {
+	case errors.Is(err, tools.ErrQuestionGone):
 		status = http.StatusGone
-	} else if errors.Is(err, access.ErrBadTicket) {
+	case errors.Is(err, access.ErrBadTicket):
 		status = http.StatusUnauthorized
 	}
 	access.Refuse(w, status, err.Error())

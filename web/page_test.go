@@ -155,7 +155,8 @@ func TestTabThatDrawsNothingGetsLittleAndCtrlCSkipsTheBacklog(t *testing.T) {
 		}
 		return string(data)
 	}
-	for !strings.Contains(read(), `"start"`) {
+	for message := ""; !strings.Contains(message, `"start"`); {
+		message = read()
 	}
 	s.typeIn(terminal, "\r")
 	testkit.Eventually(t, "a flood", func() bool {

@@ -41,6 +41,7 @@ func sessionRoutes() []route {
 	}
 }
 
+//nolint:revive // it stands in for a method of the service, whose receiver comes first
 func sendInput(s *tools.Service, ctx context.Context, request tools.SendInputRequest) (tools.Answered, error) {
 	sent, err := s.SendInput(ctx, request)
 	return sent.Flat(), err

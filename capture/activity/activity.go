@@ -3,6 +3,7 @@
 package activity
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -102,8 +103,20 @@ func wanted(s wire.Status) Kind {
 		return Question
 	case isPrompt(s.BeforeCursor) && takesCommands(s):
 		return Prompt
+	case isDisplay(s):
+		return FullScreen
 	}
 	return Question
+}
+
+// isDisplay knows a program such as top, which paints the ordinary screen and leaves its hidden cursor where the
+// painting ended. It takes keys, and asks nothing.
+func isDisplay(s wire.Status) bool {
+	p, before := s.Probe, s.BeforeCursor
+	if !s.CursorHidden || !p.ModeKnown || p.Canonical || p.Above == nil || *p.Above == "" || strings.TrimSpace(before) == "" {
+		return false
+	}
+	return !endsInLabel(before) && !EndsLikePrompt(before) && !slices.ContainsFunc(strings.Split(*p.Above+"\n"+before, "\n"), offersChoice)
 }
 
 func hidesLine(p *wire.Probe) bool { return p.ModeKnown && p.Canonical && !p.Echo }
@@ -124,7 +137,7 @@ func quietNeeded(s wire.Status, kind Kind) (needed time.Duration, waits bool) {
 		if kind == Prompt || continues {
 			return QuietAtLeast, true
 		}
-		if p.Relayed && kind == Question && hasText && !asksQuestion(s.BeforeCursor) && !endsInLabel(s.BeforeCursor) && !menu {
+		if p.Relayed && kind != Secret && !s.FullScreen && hasText && !asksQuestion(s.BeforeCursor) && !endsInLabel(s.BeforeCursor) && !menu {
 			return quietIfRelayed, true
 		}
 		if hasText || hidesLine(p) || raw && s.FullScreen || menu {

@@ -64,12 +64,14 @@ func showsChoice(p *wire.Probe) bool {
 	if containsAny(strings.Join(rows[max(len(rows)-3, 0):], "\n"), "for file changes", "for changes", "watch usage", "watch mode", "watching", "to show help", "to trigger a test") {
 		return false
 	}
-	return p.Highlighted || slices.ContainsFunc(rows, func(row string) bool {
-		row = strings.TrimLeft(row, " │|")
-		first, _, _ := strings.Cut(row, " ")
-		return slices.Contains([]string{"?", ">", "❯", "›", "▸", "▶", "→", "●", "○", "◉", "◯", "◆", "◻", "◼", "[x]", "(*)", "(•)"}, first) ||
-			asksQuestion(row) || containsAny(row, "arrow keys", "↑", "enter to ")
-	})
+	return p.Highlighted || slices.ContainsFunc(rows, offersChoice)
+}
+
+func offersChoice(row string) bool {
+	row = strings.TrimLeft(row, " │|")
+	first, _, _ := strings.Cut(row, " ")
+	return slices.Contains([]string{"?", ">", "❯", "›", "▸", "▶", "→", "●", "○", "◉", "◯", "◆", "◻", "◼", "[x]", "(*)", "(•)"}, first) ||
+		asksQuestion(row) || containsAny(row, "arrow keys", "↑", "enter to ")
 }
 
 // EndsLikePrompt reports whether the text before the cursor ends as the prompts of shells and REPLs do.

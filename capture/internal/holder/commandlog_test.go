@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -38,7 +39,7 @@ func TestAFileThatIsHeldOpenLosesNoCommand(t *testing.T) {
 			scanner.Close()
 			save("third")
 			older, newer := storedCommands(dir)
-			if all := append(older, newer...); bytes.Count(all, []byte("\n")) != 3 || !bytes.Contains(older, []byte("first")) || !bytes.Contains(newer, []byte("third")) {
+			if all := slices.Concat(older, newer); bytes.Count(all, []byte("\n")) != 3 || !bytes.Contains(older, []byte("first")) || !bytes.Contains(newer, []byte("third")) {
 				t.Errorf("the old file has %d bytes, and the new one %.300q", len(older), newer)
 			}
 		})

@@ -51,19 +51,23 @@ const (
 	// BashKey makes the line a run, with no history expansion and no pager, or restores our hooks if they are
 	// gone. Another line editor answers it with a beep at most.
 	BashKey = "\x18\x1e"
-	// BashTypedKey and TypedKey, which is Ctrl+Shift+F10, keep the line out of the person's history file.
-	BashTypedKey, TypedKey = "\x18\x1f", "\x1b[21;6~"
+	// BashTypedKey keeps the line out of the person's history file.
+	BashTypedKey = "\x18\x1f"
+	// TypedKey does that in other shells, and is Ctrl+Shift+F10.
+	TypedKey = "\x1b[21;6~"
 	// LoadKey is Ctrl+Shift+F12.
 	LoadKey = "\x1b[24;6~"
 	// LoadChar is for private use.
 	LoadChar = "\uf8f0"
 	// LoadWord is a function or an alias, for a shell that can bind no key.
 	LoadWord = "__porthole"
-	// AskKey, which is Ctrl+Shift+F11, has a shell of MethodKey print MarkLine.
+	// AskKey has a shell of MethodKey print MarkLine, and is Ctrl+Shift+F11.
 	AskKey = "\x1b[23;6~"
 
-	// PasteStart and PasteEnd bracket a paste.
-	PasteStart, PasteEnd = "\x1b[200~", "\x1b[201~"
+	// PasteStart opens a paste.
+	PasteStart = "\x1b[200~"
+	// PasteEnd closes it.
+	PasteEnd = "\x1b[201~"
 )
 
 // Paste brackets text, so that a line editor takes its tabs and line ends as text.

@@ -33,7 +33,7 @@ const (
 	CanClear = "clear"
 )
 
-// ShutdownFile, in a terminal's directory, is its Record as it stood when the system told its holder to end.
+// ShutdownFile holds a terminal's Record as it stood when the system told its holder to end.
 const ShutdownFile = "shutdown.json"
 
 // Op is what a request asks for.
