@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import { skipWithout, startDesktop } from "./lib/desktop.mjs";
 import { binary, sandbox, until } from "./lib/mcp.mjs";
-import { button, choose, freePort, heading, inBoth, inChromium, isFirefox, item, linkIn, otherSite, phone, profile, rows, scene, shoot, shows, titled } from "./lib/page.mjs";
+import { button, choose, downloaded, freePort, heading, inBoth, inChromium, isFirefox, item, linkIn, otherSite, phone, profile, rows, scene, shoot, shows, titled } from "./lib/page.mjs";
 import { skipWithoutWine, startWine } from "./lib/wine.mjs";
 
 const floodSeconds = Number(process.env.FLOOD_SECONDS ?? 20);
@@ -154,9 +154,7 @@ inBoth("every action works by keyboard alone", async (t) => {
   assert.match(await page.evaluate(() => navigator.clipboard.readText()), /\nrow 1\nrow 2\n[^]*sent-42/);
   await press("Clear");
   await until("an empty view", async () => (await rows(page)).join("") === "$");
-  const [download] = await Promise.all([page.waitForEvent("download"), press("Download the log")]);
-  assert.equal(download.suggestedFilename(), "mine.log");
-  assert.match(readFileSync(await download.path(), "utf8"), /\nrow 1\nrow 2\n[^]*sent-42\n/);
+  assert.match(await downloaded(t, page, "mine.log", () => press("Download the log")), /\nrow 1\nrow 2\n[^]*sent-42\n/);
   await press("Open in a native window");
   await page.getByText(/porthole attach/).waitFor();
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"github.com/porthole-mcp/porthole/capture"
@@ -70,8 +71,12 @@ func (s *Service) Restore(ctx context.Context, sessionID string, noWindow bool) 
 
 // asDeclared is the project's entry for a command, if it has one, or else one that is made up.
 func asDeclared(record capture.Record, dir, command string) declared.Server {
-	if path := declared.Find(realDir(dir), capture.ProjectOf(dir)); path != "" {
-		file, _ := declared.Load(path) // a file that does not read declares nothing
+	paths := []string{declared.Find(realDir(dir), capture.ProjectOf(dir))}
+	if filepath.IsAbs(record.Project) { // with no repository, a server's own folder does not lead to its project
+		paths = append(paths, declared.Find(record.Project, ""))
+	}
+	for _, path := range paths {
+		file, _ := declared.Load(path) // a file that is missing or does not read declares nothing
 		for _, server := range file.Servers {
 			if same, _ := server.Command(record.Dialect); server.Name == record.Name && same == command && realDir(server.Dir) == realDir(dir) {
 				return server

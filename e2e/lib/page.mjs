@@ -1,9 +1,10 @@
 // A person in a browser, beside an agent on the official MCP client. Screenshots go to e2e/artifacts.
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { existsSync, writeFileSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { connect, createServer as createRelay } from "node:net";
+import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { after, test } from "node:test";
 import { chromium, firefox } from "playwright-core";
@@ -19,10 +20,12 @@ export function installed(program, ...otherFolders) {
   return path;
 }
 
+const firefoxDownloads = mkdtempSync(join(tmpdir(), "porthole-downloads-"));
+
 /** This channel drives a stock Firefox, over WebDriver BiDi. @type {(preferences?: object) => Promise<import("playwright-core").Browser>} */
 function launchFirefox(preferences) {
-  const firefoxUserPrefs = { "dom.events.testing.asyncClipboard": true, "permissions.default.desktop-notification": 1, ...preferences };
-  return firefox.launch({ channel: "moz-firefox", executablePath: installed("firefox-esr"), firefoxUserPrefs });
+  const firefoxUserPrefs = { "dom.events.testing.asyncClipboard": true, "permissions.default.desktop-notification": 1, "browser.download.alwaysOpenPanel": false, ...preferences };
+  return firefox.launch({ channel: "moz-firefox", executablePath: installed("firefox-esr"), firefoxUserPrefs, downloadsPath: firefoxDownloads });
 }
 
 const launchers = {
@@ -32,7 +35,10 @@ const launchers = {
   FirefoxByTouch: () => launchFirefox({ "ui.primaryPointerCapabilities": 1 }),
 };
 const launched = {};
-after(() => Promise.all(Object.values(launched).map(async (browser) => (await browser).close())));
+after(async () => {
+  await Promise.all(Object.values(launched).map(async (browser) => (await browser).close()));
+  rmSync(firefoxDownloads, { recursive: true, force: true });
+});
 
 /** @type {(t: import("node:test").TestContext) => boolean} */
 export const isFirefox = (t) => t.name.endsWith("(Firefox)");
@@ -126,6 +132,17 @@ export const linkIn = (text) => /http:\S+#ticket=[\w.]+/.exec(text)[0];
 export async function choose(page, name) {
   await item(page, name).getByRole("link").first().click();
   await shows(page, /\S/);
+}
+
+/** Returns the text of the file that an action saves under that name. Firefox tells its driver nothing of it. */
+export async function downloaded(t, page, name, action) {
+  if (isFirefox(t)) {
+    await action();
+    return until(`the download of ${name}`, () => readFileSync(join(firefoxDownloads, name), "utf8"));
+  }
+  const [download] = await Promise.all([page.waitForEvent("download"), action()]);
+  assert.equal(download.suggestedFilename(), name);
+  return readFileSync(await download.path(), "utf8");
 }
 
 /** Sends text through the line at the bottom. */

@@ -60,7 +60,14 @@ export async function startWine(t, variables = {}) {
       execFileSync("go", ["build", "-overlay", join(prefix, "overlay.json"), "-o", file(path), source], { cwd: root, env: target });
     },
     /** @type {(...args: string[]) => ReturnType<typeof run>} */
-    porthole: (...args) => run(command, [String.raw`C:\porthole\porthole.exe`, ...args], { cwd: dir, env }),
+    async porthole(...args) {
+      // Wine hands every child the Unix descriptors, so a pipe would stay open as long as a terminal lives.
+      const output = mkdtempSync(join(prefix, "output-"));
+      const script = 'output=$1; shift; exec "$@" >"$output/1" 2>"$output/2"';
+      const { code } = await run("sh", ["-c", script, "sh", output, command, String.raw`C:\porthole\porthole.exe`, ...args], { cwd: dir, env });
+      const [stdout, stderr] = ["1", "2"].map((name) => readFileSync(join(output, name), "utf8"));
+      return { code, stdout, stderr };
+    },
     /** Connects the MCP client to a Windows command, by default `cmd /c porthole.exe`. @type {typeof connect} */
     async connect({ args = ["cmd", "/c", "porthole.exe"], ...options } = {}) {
       clients.push(await connect({ cwd: dir, ...options, command, args, env: { ...env, ...options.env } }));

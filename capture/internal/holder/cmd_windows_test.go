@@ -276,6 +276,21 @@ func TestCmdDropsTheOtherLinesOnCtrlC(t *testing.T) {
 	}
 }
 
+// A restart goes on to this when Ctrl-C has not helped.
+func TestASignalEndsTheCommandsProgramsAndKeepsCmd(t *testing.T) {
+	c := startCmd(t, nil)
+	c.expect("set KEPT=yes", " = 0")
+	number := c.start("ping -n 300 127.0.0.1 >nul").Command.Number
+	testkit.Eventually(t, "the program", func() bool { return strings.Contains(strings.ToLower(c.status().Probe.Command), "ping") })
+	if count, err := c.Signal(t.Context(), number, "SIGTERM"); count != 1 || err != nil {
+		t.Fatalf("%d processes were signalled: %v", count, err)
+	}
+	if got := c.result(number); strings.HasSuffix(got, " = 0") {
+		t.Errorf("got %q", got)
+	}
+	c.expect("echo %KEPT%", "yes = 0")
+}
+
 func TestCmdExit(t *testing.T) {
 	c := startCmd(t, nil)
 	c.start("echo bye& exit 3")

@@ -1,5 +1,4 @@
-// Server answers on the port in PORT with its process id, and exits with 3 on /crash. It takes Ctrl-C for an
-// ordinary key and ignores it, since Wine's cmd.exe would not outlive one.
+// Server answers on the port in PORT with its process id, and exits with 3 on /crash.
 package main
 
 import (
@@ -10,14 +9,9 @@ import (
 	"net/http"
 	"os"
 	"time"
-
-	"golang.org/x/sys/windows"
 )
 
 func main() {
-	if err := windows.SetConsoleMode(windows.Handle(os.Stdin.Fd()), 0); err != nil {
-		log.Fatal(err)
-	}
 	listener, err := net.Listen("tcp", "127.0.0.1:"+os.Getenv("PORT"))
 	if err != nil {
 		log.Fatal(err)
