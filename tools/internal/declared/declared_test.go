@@ -84,6 +84,7 @@ func TestAMistakeIsNamedWithItsLine(t *testing.T) {
 		{".toml", "\n[a]\ncommand='x'\nafter=['c']", `line 2: "a" starts after "c", which is not declared`},
 		{".toml", "[a]\ncommand='x'\n[a]\ncommand='y'", `line 3: "a" is declared on line 1 already`},
 		{".toml", "[a]\ncommand='x'\ncwd='y'", `line 3: the key "cwd" is unknown; a server takes command, dir`},
+		{".toml", "[a]\ncommand =\u00a0'x'", "line 2: a no-break space"},
 		{".toml", "[a]\ncommand='x'\nport='80'", "line 3: a.port has the wrong kind of value"},
 		{".toml", "command='x'", "line 1: command has the wrong kind of value"},
 		{".toml", "[a]\ncommand=x y", "line 2: "},

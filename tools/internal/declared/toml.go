@@ -32,7 +32,7 @@ func parseTOML(text string) (servers []Server, err error) {
 	}
 	var tables map[string]tomlServer
 	if err := toml.NewDecoder(strings.NewReader(text)).DisallowUnknownFields().Decode(&tables); err != nil {
-		return nil, tomlError(err)
+		return nil, tomlError(err, text)
 	}
 	for name, t := range tables {
 		s := Server{
@@ -74,7 +74,7 @@ func tomlLines(text string) (map[string]int, error) {
 	return lines, nil
 }
 
-func tomlError(err error) error {
+func tomlError(err error, text string) error {
 	failure, ok := errors.AsType[*toml.DecodeError](err)
 	if !ok {
 		return err
@@ -86,6 +86,9 @@ func tomlError(err error) error {
 	}
 	if strings.Contains(problem, "cannot decode") {
 		return errorAt(line, "%s has the wrong kind of value; a server is a [name] with text for command, a list for after, a number for port, and true or false for restart", strings.Join(key, "."))
+	}
+	if at := strings.IndexRune(text, '\u00a0'); at >= 0 && lineAt(text, at) == line { // as copied from a web page
+		problem = "a no-break space stands where an ordinary space should"
 	}
 	return errorAt(line, "%s", problem)
 }
