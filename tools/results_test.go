@@ -231,6 +231,12 @@ func TestBlankLinesCrowdOutNothing(t *testing.T) {
 	x.has(o.Output, "1\n2\n", "lines left out")
 }
 
+func TestACommandIsShownAsWrittenInTheCLocale(t *testing.T) {
+	x := startShell(t, "bash", "PS1='$ '; LC_ALL=C")
+	x.expect("echo café 配置; echo two", "café 配置\ntwo", 0)
+	x.has(x.text(), "$ echo café 配置; echo two\ncafé")
+}
+
 func TestCtrlCDropsTheOtherLines(t *testing.T) {
 	inShells(t, allShells, func(x *term, _ string) {
 		x.state(x.runWith(tools.RunRequest{Command: "echo on\nsleep 100\ntouch deployed", WaitFor: "on"}), tools.StateMatched)

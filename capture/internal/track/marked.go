@@ -121,8 +121,7 @@ func (m *marked) run(command []byte, by Actor) error {
 		m.hand(command, shell.LoadWord+"\r")
 	case method == shell.MethodBlock:
 		m.emit(Type{Keys: []byte(shell.Paste(string(command)) + "\r")})
-	// bash takes the lines of a paste for commands of their own, and goes on to the next after Ctrl-C.
-	case method != shell.MethodPaste || len(command) > maxPaste || bytes.IndexByte(command, '\n') >= 0:
+	case method != shell.MethodPaste || !pastesWell(command):
 		m.loading = command
 		m.hand(command, shell.EvalLine+"\r")
 	default:
@@ -131,6 +130,12 @@ func (m *marked) run(command []byte, by Actor) error {
 		}
 	}
 	return nil
+}
+
+// pastesWell knows what bash makes of a paste. It takes each line for a command of its own, and goes on to the next
+// after Ctrl-C. In the C locale, which most containers have, it garbles the echo of all but ASCII.
+func pastesWell(command []byte) bool {
+	return len(command) <= maxPaste && !bytes.ContainsFunc(command, func(r rune) bool { return r == '\n' || r > unicode.MaxASCII })
 }
 
 // hand gives the shell a command in a file, which the keys make it read, or else in the keys themselves.
