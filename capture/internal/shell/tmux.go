@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"bytes"
 	"cmp"
 	"os"
 	"path/filepath"
@@ -14,7 +15,8 @@ import (
 
 // startsTmux reports whether start-up files put the shell into tmux.
 func startsTmux(files []byte) bool {
-	return regexp.MustCompile(`(?m)^[^#\n]*(\bexec +\S*tmux\b|ZSH_TMUX_AUTOSTART=true|(^|then|&&|\|\||and) *tmux +(attach|new|a\b))`).Match(files)
+	return bytes.Contains(bytes.ToLower(files), []byte("tmux")) &&
+		regexp.MustCompile(`(?m)^[^#\n]*(\bexec +\S*tmux\b|ZSH_TMUX_AUTOSTART=true|(^|then|&&|\|\||and) *tmux +(attach|new|a\b))`).Match(files)
 }
 
 func readStartFiles(env platform.Env) (all []byte) {

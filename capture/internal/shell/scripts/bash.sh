@@ -39,13 +39,18 @@ __porthole_after() {
   [[ -t 3 ]]
 }
 
+# The marks come first, so that the reply is on its way during the rest.
 __porthole_done() {
+  builtin printf '\e]133;P;%s;%s\e\\\e]133;%s;%s;%s\e\\' \
+    "$__porthole_mark" "${PWD//[[:cntrl:]]/?}" "$1" "$__porthole_mark" "$2" >/dev/tty
+  __porthole_tidy
+}
+
+__porthole_tidy() {
   [[ -z $__porthole_expand ]] || set -H
   [[ -z $__porthole_aliased ]] || builtin unalias __porthole_replay
   __porthole_status= __porthole_expand= __porthole_aliased=
   __porthole_hook
-  builtin printf '\e]133;P;%s;%s\e\\\e]133;%s;%s;%s\e\\' \
-    "$__porthole_mark" "${PWD//[[:cntrl:]]/?}" "$1" "$__porthole_mark" "$2" >/dev/tty
 }
 
 # This and the next run at every prompt, because themes and users rewrite what they set.
@@ -134,8 +139,10 @@ __porthole_entered() {
   while entry=$(HISTTIMEFORMAT= builtin history 1) && [[ $entry == *"$__porthole_nonce"* ]] && builtin history -d ${entry%%[!0-9 ]*}; do :; done
 } 2>/dev/null
 
+__porthole_can_hook() { local PROMPT_COMMAND; } 2>/dev/null # which a read-only variable refuses
+
 __porthole_fallback=
-if ! (PROMPT_COMMAND=) 2>/dev/null; then
+if ! __porthole_can_hook; then
   # The prompt is the one hook that is left.
   __porthole_fallback='PROMPT_COMMAND is read-only'
   __porthole_hook() { :; }
