@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 	"unicode"
 	"unicode/utf8"
@@ -112,9 +113,11 @@ func (r *Registry) Create(ctx context.Context, o Options) (Created, error) {
 		return Created{}, dirErr
 	}
 	o.Dir = dir
+	var pruning sync.WaitGroup
+	defer pruning.Wait()
+	pruning.Go(func() { r.prune(records, maxEndedBytes) }) // while the holder starts
 	created, err := r.start(ctx, o)
 	created.Previous = previous
-	r.prune(records, maxEndedBytes)
 	return created, err
 }
 

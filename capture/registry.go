@@ -93,9 +93,11 @@ func (r *Registry) record(id string) (wire.Record, error) {
 	if err != nil || record.State == wire.Running && holds(dir) {
 		return record, err
 	}
-	// Read again: the holder writes its last record before it lets go of the lock.
-	if record, err = readRecord(dir); err != nil {
-		return record, err
+	if record.State == wire.Running {
+		// Read again: the holder writes its last record before it lets go of the lock.
+		if record, err = readRecord(dir); err != nil {
+			return record, err
+		}
 	}
 	if record.State == wire.Running {
 		record.State = wire.Lost
