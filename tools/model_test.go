@@ -278,7 +278,10 @@ func TestAPersonAndTwoClients(t *testing.T) {
 			c.step()
 		}
 		c.interrupt(c.clients[0])
-		x.awaitPrompt()
+		testkit.Eventually(x, "a prompt, which in fish Ctrl-C may have left empty", func() bool {
+			status, err := c.terminal.Status(x.Context())
+			return err == nil && status.Phase == capture.PhasePrompt
+		})
 		x.expect("echo ok", "ok", 0)
 		ran := c.audit()
 		x.Logf("figure: %s: %d steps, %d commands written, %d ran, %d refused, %d results checked", x.Name(), steps, len(c.written), ran, len(c.refused), c.results)

@@ -124,22 +124,23 @@ func (h *holder) answersAsk(in track.Input) bool {
 
 func (h *holder) queued() int { return h.tracker.Held() + h.typist.queued() }
 
-// viewerTyped holds a viewer's keys back, rather than drop them, while the input queue is full.
+// viewerTyped holds a viewer's keys back, rather than drop them, while the input queue is full or the gate says to wait.
 func (h *holder) viewerTyped(v *viewer, keys []byte) {
 	for part := range slices.Chunk(bytes.Clone(keys), 64<<10) {
-		for {
-			in := track.Input{Kind: track.Keystrokes, By: track.Person, Strokes: [][]byte{part}, Mode: h.pty.Mode()}
+		in := track.Input{Kind: track.Keystrokes, By: track.Person, Strokes: [][]byte{part}, Arrived: time.Now()}
+		for pause := firstRetry; ; pause = min(2*pause, lastRetry) {
+			in.Mode = h.pty.Mode()
 			h.mu.Lock()
 			if !isFocusReport(part) {
 				h.ownSize(v)
 			}
-			reply, _ := h.offer(wire.Request{}, in)
-			done := reply.Error == "" || h.record.State != wire.Running
+			reply, again := h.offer(wire.Request{}, in)
+			done := reply.Error == "" && !again || h.record.State != wire.Running
 			h.mu.Unlock()
 			if done {
 				break
 			}
-			time.Sleep(100 * time.Millisecond)
+			time.Sleep(pause)
 		}
 	}
 }

@@ -53,7 +53,9 @@ const (
 	BashKey = "\x18\x1e"
 	// BashTypedKey keeps the line out of the person's history file.
 	BashTypedKey = "\x18\x1f"
-	// TypedKey does that in other shells, and is Ctrl+Shift+F10.
+	// BashIdleKey runs a command that does nothing.
+	BashIdleKey = "\x18\x1d"
+	// TypedKey does what BashTypedKey does in other shells, and is Ctrl+Shift+F10.
 	TypedKey = "\x1b[21;6~"
 	// LoadKey is Ctrl+Shift+F12.
 	LoadKey = "\x1b[24;6~"

@@ -173,7 +173,7 @@ func (c *cmd) atPrompt(at look) {
 }
 
 func (c *cmd) becomeReady(at look) {
-	c.sh.manner, c.sh.prompt.look, c.sight.behind = manners[shell.MethodType], at, false
+	c.sh.manner, c.sh.prompt.look, c.sight.pending = manners[shell.MethodType], at, nothingPending
 	c.setState(c.sh, ready)
 }
 

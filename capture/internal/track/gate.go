@@ -21,6 +21,9 @@ const (
 	// starting a program, during which the signal can miss both.
 	interruptPatience = 150 * time.Millisecond
 	launchPatience    = time.Second
+	// holdForCalm keeps anybody's Ctrl-C apart from the last key or mark. A shell that is just taking a line may miss
+	// the signal, and bash then runs the line without its first character.
+	holdForCalm = 25 * time.Millisecond
 )
 
 // Kind is what an input is meant as.
@@ -86,10 +89,12 @@ func (t *Tracker) Offer(now time.Time, in Input) (Verdict, []Effect) {
 func (t *Tracker) admit(in Input) Verdict {
 	sh := t.top()
 	switch {
+	case t.paused && in.Kind != Keystrokes && in.By.Name != wire.ByPerson:
+		return Verdict{Busy: wire.BusyPaused}
+	case in.isInterrupt() && t.now.Sub(t.sight.disturbed) < holdForCalm && t.now.Sub(in.Arrived) < interruptPatience:
+		return settling
 	case in.Kind == Keystrokes:
 		return Verdict{}
-	case t.paused && in.By.Name != wire.ByPerson:
-		return Verdict{Busy: wire.BusyPaused}
 	case in.Kind == Run && in.Outermost && len(t.shells) > 1:
 		return Verdict{Busy: wire.BusyRunning}
 	case in.isInterrupt() && !t.isEntering():
@@ -142,8 +147,12 @@ func (sh *session) mayBeIncomplete() bool {
 
 // admitUnsure decides for input that can wait no longer for the terminal to settle.
 func (t *Tracker) admitUnsure(in Input) Verdict {
-	if l := t.suspect(in.By); l != nil && !in.isInterrupt() {
+	switch l := t.suspect(in.By); {
+	case in.isInterrupt() || in.Kind == Keystrokes:
+	case l != nil:
 		return refusal(in, l.by, wire.Draft{Unread: l.entered})
+	case t.owesAnswer(t.top()):
+		return refusal(in, t.typed.lastTypist, wire.Draft{Unread: true})
 	}
 	return Verdict{}
 }
@@ -175,7 +184,7 @@ func (t *Tracker) admitAtPrompt(sh *session, in Input) Verdict {
 	draft := t.typed.draft()
 	goesOn := draft != nil && draft.by == in.By && (in.Kind == Keys || in.Kind == Line)
 	switch {
-	case t.sight.behind:
+	case t.sight.isBehind():
 		return settling
 	case draft == nil && sh.manner.edits && in.Mode.Canonical && t.now.Sub(sh.since) < promptPatience:
 		return settling // the line editor has yet to take the terminal
@@ -227,7 +236,7 @@ func (t *Tracker) admitRest(sh *session, in Input) Verdict {
 	switch {
 	case owner == in.By && (in.Kind == Keys || in.Kind == Line) && (sh.job == nil || !sh.job.interrupted):
 		return Verdict{}
-	case t.sight.behind || sh.job != nil && sh.job.interrupted:
+	case t.sight.isBehind() || sh.job != nil && sh.job.interrupted:
 		return settling
 	}
 	verdict := refusal(in, owner, wire.Draft{Continued: true})

@@ -209,7 +209,7 @@ func (t *Tracker) submitEntered() {
 		sh.state == ready && first.fresh && first.by != Person && first.editing == plain:
 		t.open(sh, strings.TrimSpace(first.text), first.by, fromKeys).blank = isBlank([]byte(first.text))
 	default:
-		t.sight.behind = true
+		t.sight.pending = keysPending
 		return
 	}
 	t.typed.dropFirst(1)
@@ -220,13 +220,13 @@ func (t *Tracker) submitEntered() {
 func (t *Tracker) cancel(by Actor) {
 	sh := t.top()
 	t.typed.cancel()
-	t.sight.behind = true
+	t.sight.pending = cancelPending
 	if sh.job != nil {
 		if sh.job.interrupted = true; by != sh.job.by {
 			sh.job.InterruptedBy, t.changed = by.Name, true
 		}
 	}
-	if sh.manner.resets && (sh.state == ready || sh.state == continuing) {
+	if sh.manner.resets && (sh.state == ready || sh.state == continuing || sh.state == submitted && sh.manner.marksStart) {
 		sh.unanswered++
 	}
 	sh.dialect.interrupt()

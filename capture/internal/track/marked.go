@@ -78,6 +78,9 @@ func (m *marked) mark(kind, value string) {
 		}
 		m.setDir(m.sh, value)
 	case shell.MarkText:
+		if job != nil && job.Begun && job.interrupted {
+			m.conclude(nil) // Ctrl-C has cost it the mark of its end
+		}
 		m.announced = value
 	case shell.MarkAccepted:
 		if job != nil && !job.Begun {
@@ -214,6 +217,9 @@ func (m *marked) started() {
 	if job = m.sh.job; job == nil || job.source != fromRun {
 		m.identify()
 	}
+	if m.sight.pending == cancelPending {
+		m.sh.job.interrupted = true
+	}
 	m.start(m.sh, m.screen.Line())
 	m.echo, m.hooks = echoIgnored, hooksIntact
 	if m.screen.Modes().BracketedPaste {
@@ -307,6 +313,8 @@ func (m *marked) done(value string, beforePrompt bool) {
 		}
 	} else if m.sh.state == ready && !m.sh.manner.marksStart && m.sh.unanswered == 0 {
 		m.startAhead()
+	} else if value != interruptedStatus && m.mayHaveCutHook(beforePrompt) {
+		code = nil
 	}
 	m.endOutput(m.sh, beforePrompt)
 	m.conclude(code)
@@ -314,6 +322,13 @@ func (m *marked) done(value string, beforePrompt bool) {
 	if m.hooks = hooksIntact; !beforePrompt {
 		m.hooks = hooksRepaired
 	}
+}
+
+// mayHaveCutHook knows what Ctrl-C does to zsh's hooks. In the one before a command, it skips the command and
+// keeps the status of the last. In the one after it, it leaves the end to a late mark, which has lost the status.
+func (m *marked) mayHaveCutHook(beforePrompt bool) bool {
+	job := m.sh.job
+	return m.sh.name == "zsh" && job != nil && job.interrupted && (!beforePrompt || m.now.Sub(m.sh.since) < settleTime)
 }
 
 // startAhead notes that an echoed shell has taken a line that was waiting for it, and so was not echoed now.
@@ -326,14 +341,16 @@ func (m *marked) startAhead() {
 
 func (m *marked) promptDrawn(method shell.Method) {
 	sh := m.sh
-	if job := sh.job; job != nil {
-		if job.Begun {
-			m.poke()
-			return
-		}
-		if job.source == fromRun || m.screen.Line() <= sh.prompt.line {
-			return // a redraw
-		}
+	switch job := sh.job; {
+	case job == nil:
+	case job.Begun && job.interrupted && (sh.manner.method != shell.MethodPaste || m.hooks == hooksPoked):
+		m.conclude(nil) // Ctrl-C has cost it the mark of its end: the system drops unread output too
+	case job.Begun:
+		m.poke()
+		return
+	case job.source == fromRun || m.screen.Line() <= sh.prompt.line:
+		return // a redraw
+	default:
 		m.conclude(nil) // the line was dropped, as after a failed history expansion
 	}
 	sh.manner = manners[method]
@@ -347,6 +364,9 @@ func (m *marked) advance() {
 	switch sh := m.sh; {
 	case sh.state == running && sh.manner.method == shell.MethodPaste:
 		m.watchHooks()
+	case sh.state == running && sh.name == "fish" && m.sight.pending == cancelPending && m.isBackUnmarked():
+		m.conclude(nil)
+		m.reachPrompt(sh)
 	case sh.state == drawing && sh.manner.method != "" && m.passed(sh.since, promptPatience):
 		m.reachPrompt(sh) // its mark is lost or late, and the mark of a start will tell
 	case sh.state == ready && !sh.manner.marksStart && m.typed.hasEntered():
@@ -355,8 +375,21 @@ func (m *marked) advance() {
 		}
 	case (sh.state == submitted || sh.state == continuing) && sh.job != nil && m.isLost(sh):
 		m.emit(WriteFile{Name: shell.CommandFile}) // so that it cannot run later
+		if sh.manner.edits && !m.look().sameText(sh.prompt.look) {
+			m.typed.noteUnknownDraft()
+		}
 		m.withdraw()
 	}
+}
+
+// isBackUnmarked is for fish, where a Ctrl-C that comes as a command ends cancels every hook up to the next prompt.
+func (m *marked) isBackUnmarked() bool {
+	if m.passed(m.sight.disturbed, promptPatience) {
+		return false
+	}
+	facts, known := m.settledFacts()
+	return known && facts.IsShell && !facts.OutputPending && !facts.Mode.Canonical &&
+		facts.Reading != platform.ReadingNo && facts.Reading != platform.ReadingUnknown
 }
 
 // watchHooks catches a line editor that starts up with no mark before it.

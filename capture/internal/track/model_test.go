@@ -21,6 +21,7 @@ type modelShell struct {
 	input, output string // unread by the shell, and by the holder
 	file          string
 	editor, begun string // the line so far, and the lines before it that ended in a backslash
+	missed        bool   // Ctrl-C, since the last prompt
 	running       *modelRun
 	ran           []*modelRun
 }
@@ -43,7 +44,7 @@ func (m *modelShell) mode() platform.InputMode {
 }
 
 func (m *modelShell) prompt(code int) {
-	m.running, m.editor, m.begun = nil, "", ""
+	m.running, m.editor, m.begun, m.missed = nil, "", "", false
 	m.mark(shell.MarkDone, fmt.Sprint(code))
 	m.output += "$ "
 	m.mark(shell.MarkReady, string(m.method))
@@ -56,6 +57,12 @@ func (m *modelShell) write(keys string) {
 }
 
 func (m *modelShell) interrupt() {
+	// A line editor can miss the signal while it works on keys. The system still drops those that are unread.
+	if m.running == nil && m.edits() && m.input != "" && !m.missed && m.random.IntN(2) == 0 {
+		m.editor, m.output = m.editor+"rest ", m.output+"rest "
+		m.input, m.missed = "", true
+		return
+	}
 	if m.input, m.output = "", m.output+"^C\r\n"; m.running != nil {
 		m.running.code = 130
 	}
@@ -94,7 +101,7 @@ func (m *modelShell) takes(keys string) (found bool) {
 
 func (m *modelShell) readKey(now time.Time) {
 	switch {
-	case m.takes(shell.PasteStart), m.takes(shell.PasteEnd), m.takes(shell.BashKey), m.takes(shell.BashTypedKey), m.takes(shell.TypedKey):
+	case m.takes(shell.PasteStart), m.takes(shell.PasteEnd), m.takes(shell.BashKey), m.takes(shell.BashIdleKey), m.takes(shell.BashTypedKey), m.takes(shell.TypedKey):
 	case m.takes(shell.AskKey):
 		m.mark(shell.MarkLine, m.begun+m.editor)
 	case m.takes(shell.LoadKey):

@@ -24,7 +24,7 @@ func (t *Tracker) admitToProgram(sh *session, in Input) Verdict {
 	}
 	inTheWay := func(l line) bool { return !l.isSettled() && (l.by != in.By || in.Kind == Statement && !l.entered) }
 	unmarkedStart := job != nil && job.by != in.By && sh.mayBeIncomplete()
-	interrupted := job != nil && job.interrupted && t.sight.behind
+	interrupted := job != nil && job.interrupted && t.sight.isBehind()
 	asked := in.For != 0 && in.Kind != Statement
 
 	look := t.settledFacts
@@ -51,7 +51,7 @@ func (t *Tracker) admitToProgram(sh *session, in Input) Verdict {
 		}
 	}
 	t.typed.lines = slices.DeleteFunc(t.typed.lines, inTheWay) // the program has had them
-	t.sight.behind = false
+	t.sight.pending = nothingPending
 	return Verdict{}
 }
 

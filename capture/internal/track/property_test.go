@@ -76,7 +76,7 @@ func (w *world) begin() {
 		presses(by, word+" \\\r"), presses(by, "\x15"), presses(by, "\x03"),
 	}[w.random.IntN(8)]
 	if by == Person {
-		if m.kind == Run || w.unended != (Actor{}) && w.unended != Person && m.text != "\x03" {
+		if m.kind == Run || (w.shell.missed || w.unended != (Actor{}) && w.unended != Person) && m.text != "\x03" {
 			return
 		}
 		m.kind = Keystrokes
@@ -101,10 +101,10 @@ func (w *world) offer(c *call) (over bool) {
 		if verdict.Started != 0 {
 			w.started[verdict.Started] = c.word
 		}
+	case verdict.Wait && !c.Overdue && (c.Kind != Keystrokes || keys == "\x03"):
+		return false
 	case c.Kind == Keystrokes:
 		w.Fatalf("a person's keys were refused: %+v", verdict)
-	case verdict.Wait && !c.Overdue:
-		return false
 	default:
 		w.refused = append(w.refused, c.word)
 	}
@@ -164,6 +164,9 @@ func (w *world) checkResults() (sure int) {
 
 func (w *world) checkInput() {
 	for _, run := range w.shell.ran {
+		if strings.Contains(run.line, "rest") {
+			w.fail("3: what Ctrl-C has left ran in "+run.line, run.line[strings.LastIndex(run.line, "rest")+5:])
+		}
 		var authors []string
 		for word := range strings.FieldsSeq(run.line) {
 			if strings.HasSuffix(word, ".") {

@@ -4,27 +4,40 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/porthole-mcp/porthole/capture/internal/shell"
 )
 
 // review finds out what has become of input that the shell has said nothing about.
 func (t *Tracker) review() {
 	sh := t.top()
+	unanswered := t.owesAnswer(sh)
 	switch {
-	case sh.state == submitted && sh.manner.marksStart && !t.showsNoSign(sh) && t.caughtUp():
+	case sh.state == submitted && sh.manner.marksStart && !unanswered && !t.showsNoSign(sh) && t.caughtUp():
 		t.awaitRest(sh)
-	case !t.sight.behind || sh.state != ready && sh.state != continuing || !t.caughtUp():
-	case sh.manner.answersCancel && len(t.typed.lines) == 0 && (sh.unanswered > 0 || t.showsCancelled(sh)):
+	case !t.sight.isBehind() || sh.state != ready && sh.state != continuing && !unanswered || !t.caughtUp():
+	case unanswered && (sh.manner.answersCancel || sh.state == submitted && sh.unanswered == 1):
 		t.cancelAgain(sh)
-	case sh.manner.answersAsk && len(t.typed.lines) == 0 && (sh.unanswered > 0 || t.showsCancelled(sh)):
+	case unanswered:
 		t.confirmCancel(sh)
+	case sh.state == ready && t.sight.pending == cancelPending && len(t.typed.lines) == 0:
+		t.springCancel(sh)
 	case sh.state == continuing:
 		cancelled := sh.unanswered > 0
-		if t.sight.behind, sh.unanswered = false, 0; cancelled && sh.job == nil && len(t.typed.lines) == 0 {
+		if t.sight.pending, sh.unanswered = nothingPending, 0; cancelled && sh.job == nil && len(t.typed.lines) == 0 {
 			t.setState(sh, ready) // after Ctrl-C, which not every shell answers with a new prompt
 		}
 	default:
 		t.reviewPrompt(sh)
 	}
+}
+
+// owesAnswer reports a Ctrl-C that a shell which can be held to one has not been seen to act on.
+func (t *Tracker) owesAnswer(sh *session) bool {
+	if !t.sight.isBehind() || len(t.typed.lines) > 0 || !sh.manner.answersCancel && !sh.manner.answersAsk {
+		return false
+	}
+	return sh.unanswered > 0 || sh.state == continuing && sh.job != nil && sh.job.interrupted || t.showsCancelled(sh)
 }
 
 // showsCancelled reports text at the prompt that may be a line typed ahead, which the editor had read before Ctrl-C came.
@@ -33,7 +46,7 @@ func (t *Tracker) showsCancelled(sh *session) bool {
 }
 
 // cancelAgain is for a Ctrl-C that has brought no new prompt. bash puts off one that comes in the middle of a
-// key sequence, and would spring it on the next command; under trap ” INT it ignores them all.
+// key sequence, and would spring it on the next command; with SIGINT trapped it ignores them all.
 func (t *Tracker) cancelAgain(sh *session) {
 	const tries = 3
 	if sh.unanswered < tries {
@@ -43,7 +56,7 @@ func (t *Tracker) cancelAgain(sh *session) {
 	if sh.unanswered = 0; sh.state == ready && !t.look().sameText(sh.prompt.look) {
 		t.typed.noteUnknownDraft()
 	}
-	t.sight.behind, t.typed.cancelled, t.changed = false, nil, true
+	t.sight.pending, t.typed.cancelled, t.changed = nothingPending, nil, true
 }
 
 // confirmCancel is for a shell that may have nothing to say to Ctrl-C. fish misses one that comes amid other keys.
@@ -56,8 +69,25 @@ func (t *Tracker) confirmCancel(sh *session) {
 		t.setState(sh, ready)
 		fallthrough
 	default:
-		t.sight.behind, t.typed.cancelled, sh.unanswered, t.changed = false, nil, 0, true
+		t.sight.pending, t.typed.cancelled, sh.unanswered, t.changed = nothingPending, nil, 0, true
 	}
+}
+
+// springCancel types a key that does nothing. A shell that has put Ctrl-C off acts on it then, and not in the next line.
+func (t *Tracker) springCancel(sh *session) {
+	switch {
+	case sh.manner.method == shell.MethodPaste:
+		t.emit(Type{Keys: []byte(shell.BashIdleKey)})
+		t.sight.disturb(t.now)
+	case sh.manner.answersAsk:
+		if empty, known := t.askEditor(); !known {
+			return
+		} else if !empty {
+			t.typed.noteUnknownDraft()
+		}
+	}
+	t.sight.pending = keysPending
+	t.review()
 }
 
 func (t *Tracker) reviewPrompt(sh *session) {
@@ -68,7 +98,7 @@ func (t *Tracker) reviewPrompt(sh *session) {
 			return
 		}
 	}
-	t.sight.behind, t.typed.cancelled, sh.unanswered, t.changed = false, nil, 0, true
+	t.sight.pending, t.typed.cancelled, sh.unanswered, t.changed = nothingPending, nil, 0, true
 	switch draft := t.typed.draft(); {
 	case draft != nil && (!empty || t.leavesDoubt(sh, draft)):
 		t.typed.dropFirst(len(t.typed.lines) - 1)

@@ -37,7 +37,7 @@ type session struct {
 	prompt prompt    // the newest
 	job    *job      // the command that is submitted, continuing or running; a person's has none before it runs
 
-	unanswered int // Ctrl-Cs at its prompt since it last drew one
+	unanswered int // Ctrl-Cs since it last drew a prompt or started a line
 
 	last  *wire.Command // that it has ended
 	entry entry         // into a shell that its job starts
@@ -160,7 +160,7 @@ func (t *Tracker) reachPrompt(sh *session) {
 	}
 	t.setState(sh, ready)
 	if t.typed.carryOver(sh.manner.edits) {
-		t.sight.behind = true
+		t.sight.pending = keysPending
 	}
 }
 

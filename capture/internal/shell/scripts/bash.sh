@@ -159,6 +159,7 @@ elif ((__porthole_version >= 404)); then
   for __porthole_map in emacs vi-insert vi-command; do
     builtin bind -m $__porthole_map -x '"\C-x\C-^": __porthole_key "$_"'
     builtin bind -m $__porthole_map -x '"\C-x\C-_": __porthole_typed_key "$_"'
+    builtin bind -m $__porthole_map -x '"\C-x\C-]": { : "$_"; } 2>/dev/null'
     builtin bind -m $__porthole_map '"\e[200~": bracketed-paste-begin'
   done 2>/dev/null
   unset __porthole_map
