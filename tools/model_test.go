@@ -43,6 +43,7 @@ type crowd struct {
 
 	half       *halfLine
 	interrupts atomic.Int64
+	seen       int64 // of those, by the person
 
 	mu      sync.Mutex
 	written []writtenJob
@@ -153,6 +154,7 @@ func (c *crowd) step() {
 	case choice < 16:
 		c.beginHalf(nil, "person")
 	default:
+		c.look()
 		_, text := c.write("person")
 		if status, _ := c.terminal.Status(c.Context()); choice < 18 && status.BracketedPaste && c.open.Load() == 0 && !status.Unsettled && status.Current == nil {
 			text = capture.Paste(text)
@@ -174,6 +176,7 @@ func (c *crowd) beginHalf(client *term, name string) {
 		begun, rest = strings.TrimSuffix(text, "end")+"\\\r", "end"
 	}
 	if client == nil {
+		c.look()
 		c.person(begun)
 	} else {
 		c.pending.Wait() // its own line that is still on its way would rightly be joined to this
@@ -197,7 +200,7 @@ func (c *crowd) finishHalf() {
 	})
 }
 
-// interrupt drops the half line, as its author would on seeing it gone. A person also looks before typing on.
+// interrupt drops the half line, as its author would on seeing it gone.
 func (c *crowd) interrupt(client *term) {
 	c.interrupts.Add(1)
 	if c.half = nil; c.random.IntN(2) == 0 {
@@ -206,10 +209,19 @@ func (c *crowd) interrupt(client *term) {
 		client.send("\x03")
 	}
 	c.pending.Wait()
-	c.awaitQuiet(60)
-	testkit.Eventually(c, "the shell to read or to run", func() bool {
+}
+
+// look is the person's wait for an empty prompt after Ctrl-C. Nothing guards a person's keys, and clients do not wait.
+func (c *crowd) look() {
+	if c.seen == c.interrupts.Load() {
+		return
+	}
+	c.seen = c.interrupts.Load()
+	c.pending.Wait()
+	testkit.Eventually(c, "an empty prompt", func() bool {
 		status, err := c.terminal.Probe(c.Context(), false)
-		return err == nil && (!status.Probe.IsShell || status.Probe.Reading != "no" && (status.BeforeCursor == "" || activity.EndsLikePrompt(status.BeforeCursor)))
+		return err == nil && status.Phase == capture.PhasePrompt && status.QuietMS > 120 && status.Probe.IsShell && status.Probe.Reading != "no" &&
+			(status.BeforeCursor == "" || activity.EndsLikePrompt(status.BeforeCursor))
 	})
 }
 
@@ -278,10 +290,7 @@ func TestAPersonAndTwoClients(t *testing.T) {
 			c.step()
 		}
 		c.interrupt(c.clients[0])
-		testkit.Eventually(x, "a prompt, which in fish Ctrl-C may have left empty", func() bool {
-			status, err := c.terminal.Status(x.Context())
-			return err == nil && status.Phase == capture.PhasePrompt
-		})
+		c.look()
 		x.expect("echo ok", "ok", 0)
 		ran := c.audit()
 		x.Logf("figure: %s: %d steps, %d commands written, %d ran, %d refused, %d results checked", x.Name(), steps, len(c.written), ran, len(c.refused), c.results)

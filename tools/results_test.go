@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -199,14 +200,12 @@ func TestAWatcherIsNoQuestionAndAMenuIs(t *testing.T) {
 
 func (x *term) listed(state string) {
 	x.Helper()
-	listing, err := x.service.List(x.Context(), tools.ListRequest{})
-	x.must(err)
-	for _, terminal := range listing.Terminals {
-		if terminal.SessionID == x.id && terminal.State == state {
-			return
-		}
-	}
-	x.Fatalf("want %s, got %+v", state, listing.Terminals)
+	// A line editor that polls is seen at work now and then.
+	testkit.Eventually(x, "the list to say "+state, func() bool {
+		listing, err := x.service.List(x.Context(), tools.ListRequest{})
+		x.must(err)
+		return slices.ContainsFunc(listing.Terminals, func(terminal tools.Info) bool { return terminal.SessionID == x.id && terminal.State == state })
+	})
 }
 
 func TestALongCommandThatEndsInAmpersand(t *testing.T) {

@@ -11,11 +11,11 @@ const (
 	MarkMore      = "M" // the shell asks for the rest of a line
 	MarkAccepted  = "S" // the line editor has let go of the screen, so a syntax error would start here
 	MarkText      = "T" // the command line, where the shell knows it
-	MarkStart     = "C" // the command's output starts
+	MarkStart     = "C" // the command's output starts; the value is the shell's count of commands, if it keeps one
 	MarkLoaded    = "X" // the same for CommandFile, which EvalLine has read
 	MarkOutputEnd = "E" // the output ends, before the user's own hooks print anything
 	MarkDirectory = "P"
-	MarkDone      = "D" // the value is the exit code, if there is one
+	MarkDone      = "D" // the value is the exit code, if there is one, and after a ";" that count
 	MarkDoneLate  = "L" // the same, after a prompt that was drawn without our hooks
 	MarkRefused   = "R" // the line editor had text in it, so it did not load the command
 	MarkLine      = "N" // answers AskKey: the value is empty if the line editor is

@@ -31,6 +31,8 @@ func TestCtrlCAtABadMoment(t *testing.T) {
 		{"in the hook before", "zsh", "key", []string{ctrlC, "job\r\n<T;job><C;><D;7>$ <B;key>"}, []string{`agent: "" unknown`}, ""},
 		{"in the hook after", "zsh", "key", []string{"job\r\n<C;>", idle, ctrlC, "<L;1><B;key>"}, []string{`agent: "" unknown`}, ""},
 		{"caught by the program", "zsh", "key", []string{"job\r\n<C;>", idle, ctrlC, "<D;7>"}, []string{`agent: "" 7`}, ""},
+		{"the marks between two commands are dropped", "zsh", "key", []string{"job\r\n<C;1>", ctrlC, "<D;130;2>"}, []string{`agent: "" unknown`}, ""},
+		{"the prompt is dropped, and a line ends", "zsh", "key", []string{"job\r\n<C;1>", idle, ctrlC, "<S;><D;1;1>"}, []string{`agent: "" unknown`}, ""},
 		{"no hook runs", "fish", "key", []string{"job\r\n<C;>", ctrlC, "$ ", idle}, []string{`agent: "" unknown`}, shell.AskKey},
 		{"no hook runs before the next line", "fish", "key", []string{"job\r\n<C;>", ctrlC, "<T;next><C;><L;7>"}, []string{`agent: "" unknown`, `person: "" 7`}, ""},
 	} {
@@ -53,7 +55,7 @@ func TestCtrlCAtABadMoment(t *testing.T) {
 					}
 				}
 			}
-			marks := regexp.MustCompile(`<(\w);(\w*)>`)
+			marks := regexp.MustCompile(`<(\w);([\w;]*)>`)
 			show := func(text string) {
 				play(step{Output: marks.ReplaceAllString(text, "\x1b]133;$1;"+modelSecret+";$2\a")})
 			}

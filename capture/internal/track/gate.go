@@ -234,9 +234,11 @@ func (t *Tracker) admitRest(sh *session, in Input) Verdict {
 		}
 	}
 	switch {
-	case owner == in.By && (in.Kind == Keys || in.Kind == Line) && (sh.job == nil || !sh.job.interrupted):
+	case t.sight.pending == cancelPending || sh.job != nil && sh.job.interrupted:
+		return settling
+	case owner == in.By && (in.Kind == Keys || in.Kind == Line):
 		return Verdict{}
-	case t.sight.isBehind() || sh.job != nil && sh.job.interrupted:
+	case t.sight.isBehind():
 		return settling
 	}
 	verdict := refusal(in, owner, wire.Draft{Continued: true})

@@ -215,19 +215,3 @@ func (t *Tracker) submitEntered() {
 	t.typed.dropFirst(1)
 	sh.dialect.submit(first)
 }
-
-// cancel notes Ctrl-C, which ends every unfinished line.
-func (t *Tracker) cancel(by Actor) {
-	sh := t.top()
-	t.typed.cancel()
-	t.sight.pending = cancelPending
-	if sh.job != nil {
-		if sh.job.interrupted = true; by != sh.job.by {
-			sh.job.InterruptedBy, t.changed = by.Name, true
-		}
-	}
-	if sh.manner.resets && (sh.state == ready || sh.state == continuing || sh.state == submitted && sh.manner.marksStart) {
-		sh.unanswered++
-	}
-	sh.dialect.interrupt()
-}

@@ -97,6 +97,9 @@ func (g *ledger) add(l line) *line {
 	return g.last()
 }
 
+// putBack is for a line that had counted as taken, and may not have been.
+func (g *ledger) putBack(by Actor) { g.lines = slices.Insert(g.lines, 0, line{by: by, entered: true}) }
+
 func (g *ledger) dropFirst(n int) { g.lines = slices.Delete(g.lines, 0, n) }
 
 func (g *ledger) clear() { g.dropFirst(len(g.lines)) }
@@ -127,7 +130,9 @@ func (g *ledger) noteUnknownDraft() {
 func (g *ledger) claim(text string) line {
 	told := func(l line) bool { return l.entered && sameCommand(l.text, text) }
 	if i := slices.IndexFunc(g.cancelled, told); i >= 0 && !slices.ContainsFunc(g.lines, told) {
-		return g.cancelled[i]
+		claimed := g.cancelled[i]
+		g.cancelled = slices.Delete(g.cancelled, 0, i+1)
+		return claimed
 	}
 	for _, fits := range []func(line) bool{
 		func(l line) bool { return strings.TrimSpace(l.text) == text },
@@ -141,6 +146,7 @@ func (g *ledger) claim(text string) line {
 				claimed.text = "" // it may be an answer, and so a password
 			}
 			g.dropFirst(i + 1)
+			g.cancelled = nil // the shell is past them
 			return claimed
 		}
 	}

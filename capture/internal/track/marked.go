@@ -29,6 +29,7 @@ type marked struct {
 	sh *session
 
 	announced string // the command line, from MarkText
+	serial    string // the shell's own count of the command, from MarkStart
 	loading   []byte // the command that shell.EvalLine is about to read
 	carrying  []byte // the lines of that command, which an inner shell is about to ask for
 	echo      echoState
@@ -78,16 +79,14 @@ func (m *marked) mark(kind, value string) {
 		}
 		m.setDir(m.sh, value)
 	case shell.MarkText:
-		if job != nil && job.Begun && job.interrupted {
-			m.conclude(nil) // Ctrl-C has cost it the mark of its end
-		}
+		m.noteLostEnd()
 		m.announced = value
 	case shell.MarkAccepted:
-		if job != nil && !job.Begun {
+		if m.noteLostEnd(); job != nil && !job.Begun {
 			job.FirstLine = m.screen.Line()
 		}
 	case shell.MarkStart:
-		m.started()
+		m.started(value)
 	case shell.MarkLoaded:
 		m.loaded()
 	case shell.MarkWaiting:
@@ -203,10 +202,10 @@ func (m *marked) withdraw() {
 
 func (m *marked) conclude(code *int) {
 	m.end(m.sh, code)
-	m.announced, m.loading, m.carrying, m.echo = "", nil, nil, echoIgnored
+	m.announced, m.serial, m.loading, m.carrying, m.echo = "", "", nil, nil, echoIgnored
 }
 
-func (m *marked) started() {
+func (m *marked) started(serial string) {
 	job := m.sh.job
 	if job != nil && job.Begun {
 		return // bash marks each command of a pasted block
@@ -221,7 +220,7 @@ func (m *marked) started() {
 		m.sh.job.interrupted = true
 	}
 	m.start(m.sh, m.screen.Line())
-	m.echo, m.hooks = echoIgnored, hooksIntact
+	m.echo, m.hooks, m.serial = echoIgnored, hooksIntact, serial
 	if m.screen.Modes().BracketedPaste {
 		m.hooks = hooksEditing
 	}
@@ -299,7 +298,8 @@ func (m *marked) wantsMore() {
 
 func (m *marked) done(value string, beforePrompt bool) {
 	var code *int
-	if value != "" {
+	value, serial, _ := strings.Cut(value, ";")
+	if value != "" && (m.serial == "" || m.serial == serial) { // else the marks between two commands are lost
 		number, err := strconv.Atoi(value)
 		if err != nil {
 			return // a prompt's definition, printed by `set`
@@ -309,7 +309,9 @@ func (m *marked) done(value string, beforePrompt bool) {
 	if !m.sh.manner.marksStart && value == interruptedStatus {
 		// With no mark for its start, a line may have come after the Ctrl-C that this answers, or been dropped by it.
 		if job := m.sh.job; job != nil && job.source != fromRun && (!job.interrupted || m.now.Sub(m.sh.since) < interruptPatience) {
-			code = nil
+			if code = nil; !job.interrupted {
+				m.typed.putBack(job.by)
+			}
 		}
 	} else if m.sh.state == ready && !m.sh.manner.marksStart && m.sh.unanswered == 0 {
 		m.startAhead()
@@ -322,13 +324,6 @@ func (m *marked) done(value string, beforePrompt bool) {
 	if m.hooks = hooksIntact; !beforePrompt {
 		m.hooks = hooksRepaired
 	}
-}
-
-// mayHaveCutHook knows what Ctrl-C does to zsh's hooks. In the one before a command, it skips the command and
-// keeps the status of the last. In the one after it, it leaves the end to a late mark, which has lost the status.
-func (m *marked) mayHaveCutHook(beforePrompt bool) bool {
-	job := m.sh.job
-	return m.sh.name == "zsh" && job != nil && job.interrupted && (!beforePrompt || m.now.Sub(m.sh.since) < settleTime)
 }
 
 // startAhead notes that an echoed shell has taken a line that was waiting for it, and so was not echoed now.
@@ -344,7 +339,7 @@ func (m *marked) promptDrawn(method shell.Method) {
 	switch job := sh.job; {
 	case job == nil:
 	case job.Begun && job.interrupted && (sh.manner.method != shell.MethodPaste || m.hooks == hooksPoked):
-		m.conclude(nil) // Ctrl-C has cost it the mark of its end: the system drops unread output too
+		m.noteLostEnd()
 	case job.Begun:
 		m.poke()
 		return
@@ -364,9 +359,10 @@ func (m *marked) advance() {
 	switch sh := m.sh; {
 	case sh.state == running && sh.manner.method == shell.MethodPaste:
 		m.watchHooks()
-	case sh.state == running && sh.name == "fish" && m.sight.pending == cancelPending && m.isBackUnmarked():
+	case sh.state == running && sh.manner.answersAsk && m.sight.pending == cancelPending && m.isBackUnmarked():
 		m.conclude(nil)
 		m.reachPrompt(sh)
+		sh.prompt.before, sh.prompt.after = "", "" // some of it may be in the editor
 	case sh.state == drawing && sh.manner.method != "" && m.passed(sh.since, promptPatience):
 		m.reachPrompt(sh) // its mark is lost or late, and the mark of a start will tell
 	case sh.state == ready && !sh.manner.marksStart && m.typed.hasEntered():
@@ -380,16 +376,6 @@ func (m *marked) advance() {
 		}
 		m.withdraw()
 	}
-}
-
-// isBackUnmarked is for fish, where a Ctrl-C that comes as a command ends cancels every hook up to the next prompt.
-func (m *marked) isBackUnmarked() bool {
-	if m.passed(m.sight.disturbed, promptPatience) {
-		return false
-	}
-	facts, known := m.settledFacts()
-	return known && facts.IsShell && !facts.OutputPending && !facts.Mode.Canonical &&
-		facts.Reading != platform.ReadingNo && facts.Reading != platform.ReadingUnknown
 }
 
 // watchHooks catches a line editor that starts up with no mark before it.

@@ -22,6 +22,9 @@ func (t *Tracker) admitToProgram(sh *session, in Input) Verdict {
 	if last := t.typed.last(); last != nil && last.entered && last.by != in.By && repl.IsContinuation(repl.Sight{Before: t.look().before}) {
 		return refusal(in, last.by, wire.Draft{Continued: true}) // no key tells that "delete from t" lacks its semicolon
 	}
+	if l := t.outlastsCancel(sh); l != nil {
+		return refusal(in, l.by, wire.Draft{Unread: l.entered})
+	}
 	inTheWay := func(l line) bool { return !l.isSettled() && (l.by != in.By || in.Kind == Statement && !l.entered) }
 	unmarkedStart := job != nil && job.by != in.By && sh.mayBeIncomplete()
 	interrupted := job != nil && job.interrupted && t.sight.isBehind()

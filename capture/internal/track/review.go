@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/porthole-mcp/porthole/capture/internal/shell"
 )
 
 // review finds out what has become of input that the shell has said nothing about.
@@ -30,64 +28,6 @@ func (t *Tracker) review() {
 	default:
 		t.reviewPrompt(sh)
 	}
-}
-
-// owesAnswer reports a Ctrl-C that a shell which can be held to one has not been seen to act on.
-func (t *Tracker) owesAnswer(sh *session) bool {
-	if !t.sight.isBehind() || len(t.typed.lines) > 0 || !sh.manner.answersCancel && !sh.manner.answersAsk {
-		return false
-	}
-	return sh.unanswered > 0 || sh.state == continuing && sh.job != nil && sh.job.interrupted || t.showsCancelled(sh)
-}
-
-// showsCancelled reports text at the prompt that may be a line typed ahead, which the editor had read before Ctrl-C came.
-func (t *Tracker) showsCancelled(sh *session) bool {
-	return sh.state == ready && sh.manner.edits && sh.manner.resets && len(t.typed.cancelled) > 0 && !t.look().sameText(sh.prompt.look)
-}
-
-// cancelAgain is for a Ctrl-C that has brought no new prompt. bash puts off one that comes in the middle of a
-// key sequence, and would spring it on the next command; with SIGINT trapped it ignores them all.
-func (t *Tracker) cancelAgain(sh *session) {
-	const tries = 3
-	if sh.unanswered < tries {
-		t.interrupt(t.typed.lastTypist)
-		return
-	}
-	if sh.unanswered = 0; sh.state == ready && !t.look().sameText(sh.prompt.look) {
-		t.typed.noteUnknownDraft()
-	}
-	t.sight.pending, t.typed.cancelled, t.changed = nothingPending, nil, true
-}
-
-// confirmCancel is for a shell that may have nothing to say to Ctrl-C. fish misses one that comes amid other keys.
-func (t *Tracker) confirmCancel(sh *session) {
-	switch empty, known := t.askEditor(); {
-	case !known:
-	case !empty:
-		t.cancelAgain(sh)
-	case sh.state == continuing && sh.job == nil:
-		t.setState(sh, ready)
-		fallthrough
-	default:
-		t.sight.pending, t.typed.cancelled, sh.unanswered, t.changed = nothingPending, nil, 0, true
-	}
-}
-
-// springCancel types a key that does nothing. A shell that has put Ctrl-C off acts on it then, and not in the next line.
-func (t *Tracker) springCancel(sh *session) {
-	switch {
-	case sh.manner.method == shell.MethodPaste:
-		t.emit(Type{Keys: []byte(shell.BashIdleKey)})
-		t.sight.disturb(t.now)
-	case sh.manner.answersAsk:
-		if empty, known := t.askEditor(); !known {
-			return
-		} else if !empty {
-			t.typed.noteUnknownDraft()
-		}
-	}
-	t.sight.pending = keysPending
-	t.review()
 }
 
 func (t *Tracker) reviewPrompt(sh *session) {

@@ -10,7 +10,8 @@ end
 function __porthole_preexec --on-event fish_preexec
     __porthole_save_history
     __porthole_print T (__porthole_clean $argv)
-    __porthole_print C
+    set -g __porthole_serial (math 0$__porthole_serial + 1)
+    __porthole_print C $__porthole_serial
 end
 
 function __porthole_postexec --on-event fish_postexec
@@ -50,7 +51,7 @@ end
 # This also ends a line that ran nothing: an empty one, or one cancelled with Ctrl-C.
 function __porthole_prompt --on-event fish_prompt --on-event fish_cancel
     __porthole_print P (string replace -ra '[[:cntrl:]]' '?' -- $PWD)
-    __porthole_print L $__porthole_status
+    __porthole_print L "$__porthole_status;$__porthole_serial"
     set -e __porthole_status
     __porthole_save_history
     __porthole_give_pager_back

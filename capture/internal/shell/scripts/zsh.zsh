@@ -1,5 +1,5 @@
 # Porthole's hooks for zsh.
-typeset -g __porthole_reported= __porthole_undo= __porthole_agents= __porthole_lent= __ph=
+typeset -g __porthole_reported= __porthole_undo= __porthole_agents= __porthole_lent= __porthole_serial=0 __ph=
 
 __porthole_print() { builtin print -rn -- $'\e]133;'"$1;$__porthole_mark;${2-}"$'\e\\' >/dev/tty }
 
@@ -24,7 +24,7 @@ __porthole_done() {
   __porthole_print P "${PWD//[[:cntrl:]]/?}"
   # After a syntax error zsh keeps the status of an earlier failure.
   [[ -z $__porthole_reported ]] || 2=$(( $2 != 0 ))
-  __porthole_print $1 $2
+  __porthole_print $1 "$2;$__porthole_serial"
   __porthole_reported=1 __porthole_agents=
 
   # Themes and users rewrite all of these.
@@ -75,7 +75,7 @@ __porthole_start() {
   emulate -L zsh -o no_xtrace
   __porthole_reported=
   __porthole_print T "${${1[1,300]}//[[:cntrl:]]/ }"
-  __porthole_print C
+  __porthole_print C $(( ++__porthole_serial ))
 }
 
 __porthole_line_init() {

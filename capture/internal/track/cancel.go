@@ -1,0 +1,122 @@
+package track
+
+import (
+	"github.com/porthole-mcp/porthole/capture/internal/shell"
+	"github.com/porthole-mcp/porthole/platform"
+)
+
+// A shell that is busy with keys or hooks can miss Ctrl-C, put it off, or lose marks to it.
+
+// cancel notes Ctrl-C, which ends every unfinished line.
+func (t *Tracker) cancel(by Actor) {
+	sh := t.top()
+	t.typed.cancel()
+	t.sight.pending = cancelPending
+	if sh.job != nil {
+		if sh.job.interrupted = true; by != sh.job.by {
+			sh.job.InterruptedBy, t.changed = by.Name, true
+		}
+	}
+	if sh.manner.resets && (sh.state == ready || sh.state == continuing || sh.state == submitted && sh.manner.marksStart) {
+		sh.unanswered++
+	}
+	sh.dialect.interrupt()
+}
+
+// owesAnswer reports a Ctrl-C that a shell which can be held to one has not been seen to act on.
+func (t *Tracker) owesAnswer(sh *session) bool {
+	if !t.sight.isBehind() || len(t.typed.lines) > 0 || !sh.manner.answersCancel && !sh.manner.answersAsk {
+		return false
+	}
+	return sh.unanswered > 0 || sh.state == continuing && sh.job != nil && sh.job.interrupted || t.showsCancelled(sh)
+}
+
+// showsCancelled reports text at the prompt that may be a line typed ahead, which the editor had read before Ctrl-C came.
+func (t *Tracker) showsCancelled(sh *session) bool {
+	return sh.state == ready && sh.manner.edits && sh.manner.resets && len(t.typed.cancelled) > 0 && !t.look().sameText(sh.prompt.look)
+}
+
+// cancelAgain is for a Ctrl-C that has brought no new prompt. bash puts off one that comes in the middle of a
+// key sequence, and would spring it on the next command; with SIGINT trapped it ignores them all.
+func (t *Tracker) cancelAgain(sh *session) {
+	const tries = 3
+	if sh.unanswered > 0 && sh.sees(t.sight.facts).Reading == platform.ReadingUnknown && !t.passed(t.sight.disturbed, holdForStart+2*sh.lag) {
+		return // it may only be slow
+	}
+	if t.typed.cancelled = nil; sh.unanswered < tries {
+		t.interrupt(t.typed.lastTypist)
+		return
+	}
+	if sh.unanswered = 0; sh.state == ready && !t.look().sameText(sh.prompt.look) {
+		t.typed.noteUnknownDraft()
+	}
+	t.sight.pending, t.changed = nothingPending, true
+}
+
+// confirmCancel is for a shell that may have nothing to say to Ctrl-C. fish misses one that comes amid other keys.
+func (t *Tracker) confirmCancel(sh *session) {
+	switch empty, known := t.askEditor(); {
+	case !known:
+	case !empty:
+		t.cancelAgain(sh)
+	case sh.state == continuing && sh.job == nil:
+		t.setState(sh, ready)
+		fallthrough
+	default:
+		t.sight.pending, t.typed.cancelled, sh.unanswered, t.changed = nothingPending, nil, 0, true
+	}
+}
+
+// springCancel types a key that does nothing. A shell that has put Ctrl-C off acts on it then, and not in the next line.
+func (t *Tracker) springCancel(sh *session) {
+	switch {
+	case sh.manner.method == shell.MethodPaste:
+		t.emit(Type{Keys: []byte(shell.BashIdleKey)})
+		t.sight.disturb(t.now)
+	case sh.manner.answersAsk:
+		if empty, known := t.askEditor(); !known {
+			return
+		} else if !empty {
+			t.typed.noteUnknownDraft()
+		}
+	}
+	t.sight.pending = keysPending
+	t.review()
+}
+
+// outlastsCancel returns an unfinished line that Ctrl-C has not reached. fish takes all that is typed ahead into a
+// queue of its own before it starts a command, and goes on with that at the next prompt.
+func (t *Tracker) outlastsCancel(sh *session) *line {
+	for i, l := range t.typed.cancelled {
+		if sh.name == "fish" && sh.job != nil && !l.isSettled() && l.at.Before(sh.since) {
+			return &t.typed.cancelled[i]
+		}
+	}
+	return nil
+}
+
+// noteLostEnd is for a sign that the shell has gone on. Ctrl-C can cost a command the mark of its end, since it
+// cancels hooks, and since the system drops unread output with it.
+func (m *marked) noteLostEnd() {
+	if job := m.sh.job; job != nil && job.Begun && job.interrupted {
+		m.conclude(nil)
+		m.setState(m.sh, drawing)
+	}
+}
+
+// isBackUnmarked finds a line editor at work just after Ctrl-C, which has then cost every mark up to the prompt.
+func (m *marked) isBackUnmarked() bool {
+	if m.passed(m.sight.disturbed, promptPatience) {
+		return false
+	}
+	facts, known := m.settledFacts()
+	return known && facts.IsShell && !facts.OutputPending && !facts.Mode.Canonical &&
+		facts.Reading != platform.ReadingNo && facts.Reading != platform.ReadingUnknown
+}
+
+// mayHaveCutHook knows what Ctrl-C does to zsh's hooks. In the one before a command, it skips the command and
+// keeps the status of the last. In the one after it, it leaves the end to a late mark, which has lost the status.
+func (m *marked) mayHaveCutHook(beforePrompt bool) bool {
+	job := m.sh.job
+	return m.sh.name == "zsh" && job != nil && job.interrupted && (!beforePrompt || m.now.Sub(m.sh.since) < settleTime)
+}
