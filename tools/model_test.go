@@ -204,7 +204,9 @@ func (c *crowd) finishHalf() {
 func (c *crowd) interrupt(client *term) {
 	c.interrupts.Add(1)
 	if c.half = nil; c.random.IntN(2) == 0 {
-		c.person("\x03")
+		// Not through the window, which does not tell when the key is in.
+		_, err := c.terminal.Input(c.Context(), []byte("\x03"), capture.ByPerson)
+		c.must(err)
 	} else {
 		client.send("\x03")
 	}

@@ -28,7 +28,7 @@ func (t *Tracker) owesAnswer(sh *session) bool {
 	if !t.sight.isBehind() || len(t.typed.lines) > 0 || !sh.manner.answersCancel && !sh.manner.answersAsk {
 		return false
 	}
-	return sh.unanswered > 0 || sh.state == continuing && sh.job != nil && sh.job.interrupted || t.showsCancelled(sh)
+	return sh.unanswered > 0 || sh.state == continuing && t.sight.pending == cancelPending || t.showsCancelled(sh)
 }
 
 // showsCancelled reports text at the prompt that may be a line typed ahead, which the editor had read before Ctrl-C came.

@@ -91,7 +91,7 @@ func (t *Tracker) admit(in Input) Verdict {
 	switch {
 	case t.paused && in.Kind != Keystrokes && in.By.Name != wire.ByPerson:
 		return Verdict{Busy: wire.BusyPaused}
-	case in.isInterrupt() && t.now.Sub(t.sight.disturbed) < holdForCalm && t.now.Sub(in.Arrived) < interruptPatience:
+	case in.isInterrupt() && t.now.Sub(t.sight.disturbed) < holdForCalm && t.now.Sub(in.Arrived) < 2*interruptPatience:
 		return settling
 	case in.Kind == Keystrokes:
 		return Verdict{}

@@ -213,5 +213,6 @@ func (t *Tracker) submitEntered() {
 		return
 	}
 	t.typed.dropFirst(1)
+	t.sight.pending = min(t.sight.pending, keysPending) // an earlier Ctrl-C is not meant for this line
 	sh.dialect.submit(first)
 }

@@ -306,16 +306,17 @@ func (m *marked) done(value string, beforePrompt bool) {
 		}
 		code = &number
 	}
-	if !m.sh.manner.marksStart && value == interruptedStatus {
+	switch job := m.sh.job; {
+	case !m.sh.manner.marksStart && value == interruptedStatus:
 		// With no mark for its start, a line may have come after the Ctrl-C that this answers, or been dropped by it.
-		if job := m.sh.job; job != nil && job.source != fromRun && (!job.interrupted || m.now.Sub(m.sh.since) < interruptPatience) {
+		if job != nil && job.source != fromRun && (!job.interrupted || m.now.Sub(m.sh.since) < interruptPatience) {
 			if code = nil; !job.interrupted {
 				m.typed.putBack(job.by)
 			}
 		}
-	} else if m.sh.state == ready && !m.sh.manner.marksStart && m.sh.unanswered == 0 {
+	case m.sh.state == ready && !m.sh.manner.marksStart && m.sh.unanswered == 0:
 		m.startAhead()
-	} else if value != interruptedStatus && m.mayHaveCutHook(beforePrompt) {
+	case value != interruptedStatus && m.mayHaveCutHook(beforePrompt):
 		code = nil
 	}
 	m.endOutput(m.sh, beforePrompt)
