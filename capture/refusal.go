@@ -48,6 +48,8 @@ func lineReason(draft *wire.Draft) string {
 		who = "a person"
 	}
 	switch {
+	case draft.Lost:
+		return "somebody else has cancelled or changed the line that this client began, so this could not be the rest of it. Look at the terminal, and send the whole line."
 	case draft.Own && draft.Continued:
 		return "the shell waits for the rest of a line that this client began." + ownWay
 	case draft.Own:

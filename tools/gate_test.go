@@ -203,6 +203,36 @@ func TestAClientGoesOnWithItsOwnLine(t *testing.T) {
 	})
 }
 
+func TestTheRestOfALostLineIsRefused(t *testing.T) {
+	inShells(t, unixShells, func(x *term, _ string) {
+		person := x.person()
+		for i, c := range []struct{ begun, keys string }{{"echo ", "\x03"}, {"echo ", "\x15\r"}, {"echo \\\r", "\x03"}} {
+			x.press(fmt.Sprintf("true %d; %s", i, c.begun))
+			x.awaitStill()
+			before := x.text()
+			person(c.keys)
+			testkit.Eventually(x, "the person's keys", func() bool { return x.text() != before })
+			x.awaitPrompt()
+			_, err := x.service.SendInput(x.Context(), tools.SendInputRequest{SessionID: x.id, Text: "touch rest"})
+			x.has(fmt.Sprint(err), "Nothing was sent", "cancelled or changed the line that this client began")
+			x.send("echo whole")
+			x.finished(x.wait(tools.WaitRequest{}), "whole", 0)
+			x.lacksFile("rest")
+			x.awaitPrompt()
+		}
+	})
+}
+
+func TestAPersonMayEnterAClientsLine(t *testing.T) {
+	inShells(t, unixShells, func(x *term, _ string) {
+		x.press("echo offered >file")
+		x.person()("\r")
+		x.awaitFile("file", "offered\n")
+		x.send("echo next >file")
+		x.awaitFile("file", "next\n")
+	})
+}
+
 func TestALineInAnInnerShellIsLeftAlone(t *testing.T) {
 	needsReadProbe(t)
 	t.Parallel()

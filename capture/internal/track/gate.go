@@ -95,6 +95,8 @@ func (t *Tracker) admit(in Input) Verdict {
 		return settling
 	case in.Kind == Keystrokes:
 		return Verdict{}
+	case t.tellsOfLostLine(in):
+		return Verdict{Busy: wire.BusyTyped, Draft: &wire.Draft{By: in.By.Name, Own: true, Lost: true}}
 	case in.Kind == Run && in.Outermost && len(t.shells) > 1:
 		return Verdict{Busy: wire.BusyRunning}
 	case in.isInterrupt() && !t.isEntering():
@@ -208,7 +210,9 @@ func (t *Tracker) admitAtPrompt(sh *session, in Input) Verdict {
 	case in.Overdue:
 		return refusal(in, draft.by, wire.Draft{})
 	default:
+		owner := draft.by
 		t.interrupt(in.By) // of an empty line, which costs nobody anything
+		t.lost.take(owner)
 		return settling
 	}
 	return Verdict{}
@@ -248,6 +252,7 @@ func (t *Tracker) admitRest(sh *session, in Input) Verdict {
 
 func (t *Tracker) accept(in Input) Verdict {
 	sh, count := t.top(), t.commands.count
+	t.lost.take(in.By) // it has moved on
 	switch {
 	case in.Kind == Run:
 		t.sight.disturb(t.now)

@@ -158,6 +158,7 @@ func (t *Tracker) press(in Input, k key, keys []byte) {
 	if sh.job != nil {
 		sh.job.typedInto = true
 	}
+	t.noteIntruder(in.By, k)
 	if k == keyCancel {
 		t.cancel(in.By)
 		return

@@ -39,6 +39,7 @@ type Tracker struct {
 	shells   []*session // the terminal's own, then each inner one
 	commands commandLog
 	typed    ledger
+	lost     lostLines
 	early    earlyInput
 	sight    sight
 	paused   bool

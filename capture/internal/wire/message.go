@@ -143,6 +143,7 @@ type Draft struct {
 	Own       bool   `json:"own,omitempty"`       // it is the asking client's
 	Continued bool   `json:"continued,omitempty"` // it was entered, and the rest of it is awaited
 	Unread    bool   `json:"unread,omitempty"`    // it was entered ahead, and may turn out to be incomplete
+	Lost      bool   `json:"lost,omitempty"`      // somebody else has cancelled or changed it
 }
 
 // Size is a screen's size in cells.
