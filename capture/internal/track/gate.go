@@ -57,6 +57,9 @@ func (in Input) isInterrupt() bool {
 	return in.Kind != Run && len(in.Strokes) == 1 && IsInterrupt(in.Strokes[0])
 }
 
+// mayGoOn reports whether the input may be the rest of its sender's unfinished line.
+func (in Input) mayGoOn() bool { return in.Kind == Keys || in.Kind == Line }
+
 func (in Input) endsInEscape() bool {
 	return bytes.HasSuffix(in.Strokes[len(in.Strokes)-1], []byte{escape})
 }
@@ -96,7 +99,7 @@ func (t *Tracker) admit(in Input) Verdict {
 	case in.Kind == Keystrokes:
 		return Verdict{}
 	case t.tellsOfLostLine(in):
-		return Verdict{Busy: wire.BusyTyped, Draft: &wire.Draft{By: in.By.Name, Own: true, Lost: true}}
+		return refusal(in, in.By, wire.Draft{Lost: true})
 	case in.Kind == Run && in.Outermost && len(t.shells) > 1:
 		return Verdict{Busy: wire.BusyRunning}
 	case in.isInterrupt() && !t.isEntering():
@@ -184,7 +187,7 @@ func (t *Tracker) admitInterrupt(sh *session, in Input) Verdict {
 
 func (t *Tracker) admitAtPrompt(sh *session, in Input) Verdict {
 	draft := t.typed.draft()
-	goesOn := draft != nil && draft.by == in.By && (in.Kind == Keys || in.Kind == Line)
+	goesOn := draft != nil && draft.by == in.By && in.mayGoOn()
 	switch {
 	case t.sight.isBehind():
 		return settling
@@ -240,7 +243,7 @@ func (t *Tracker) admitRest(sh *session, in Input) Verdict {
 	switch {
 	case t.sight.pending == cancelPending || sh.job != nil && sh.job.interrupted:
 		return settling
-	case owner == in.By && (in.Kind == Keys || in.Kind == Line):
+	case owner == in.By && in.mayGoOn():
 		return Verdict{}
 	case t.sight.isBehind():
 		return settling

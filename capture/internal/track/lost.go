@@ -48,5 +48,5 @@ func (t *Tracker) unfinishedBy(unread bool) (Actor, bool) {
 
 // tellsOfLostLine reports, once, that the input may be the rest of such a line.
 func (t *Tracker) tellsOfLostLine(in Input) bool {
-	return (in.Kind == Keys || in.Kind == Line) && !in.isInterrupt() && t.lost.take(in.By)
+	return in.mayGoOn() && !in.isInterrupt() && t.lost.take(in.By)
 }
