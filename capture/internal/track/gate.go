@@ -60,6 +60,8 @@ func (in Input) isInterrupt() bool {
 // mayGoOn reports whether the input may be the rest of its sender's unfinished line.
 func (in Input) mayGoOn() bool { return in.Kind == Keys || in.Kind == Line }
 
+func (in Input) isAnswer() bool { return in.For != 0 && in.Kind != Statement }
+
 func (in Input) endsInEscape() bool {
 	return bytes.HasSuffix(in.Strokes[len(in.Strokes)-1], []byte{escape})
 }
@@ -158,6 +160,8 @@ func (t *Tracker) admitUnsure(in Input) Verdict {
 		return refusal(in, l.by, wire.Draft{Unread: l.entered})
 	case t.owesAnswer(t.top()):
 		return refusal(in, t.typed.lastTypist, wire.Draft{Unread: true})
+	case in.isAnswer() && t.asksNoMore(t.top().sees(t.sight.facts)):
+		return Verdict{Busy: wire.BusyAnswered} // by the last probe, since the next is still under way
 	}
 	return Verdict{}
 }

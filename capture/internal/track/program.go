@@ -28,13 +28,13 @@ func (t *Tracker) admitToProgram(sh *session, in Input) Verdict {
 	inTheWay := func(l line) bool { return !l.isSettled() && (l.by != in.By || in.Kind == Statement && !l.entered) }
 	unmarkedStart := job != nil && job.by != in.By && sh.mayBeIncomplete()
 	interrupted := job != nil && job.interrupted && t.sight.isBehind()
-	asked := in.For != 0 && in.Kind != Statement
+	asked := in.isAnswer()
 
 	look := t.settledFacts
 	switch {
 	case unmarkedStart || interrupted || slices.ContainsFunc(t.typed.lines, inTheWay):
 	case asked:
-		look = func() (Facts, bool) { return t.facts(in.Arrived) }
+		look = func() (Facts, bool) { return t.factsForAnswer(in) }
 	default:
 		return Verdict{}
 	}
@@ -43,7 +43,7 @@ func (t *Tracker) admitToProgram(sh *session, in Input) Verdict {
 	switch {
 	case !known, facts.OutputPending && !asked, facts.IsShell && busy && (unmarkedStart || interrupted):
 		return settling
-	case asked && busy && !t.screen.Modes().AltScreen:
+	case asked && t.asksNoMore(facts):
 		return Verdict{Busy: wire.BusyAnswered, Wait: true}
 	case unmarkedStart && facts.IsShell && asksForMore(t.look().before):
 		return refusal(in, job.by, wire.Draft{Continued: true})
@@ -56,6 +56,21 @@ func (t *Tracker) admitToProgram(sh *session, in Input) Verdict {
 	t.typed.lines = slices.DeleteFunc(t.typed.lines, inTheWay) // the program has had them
 	t.sight.pending = nothingPending
 	return Verdict{}
+}
+
+// factsForAnswer waits for somebody else's line to take effect. Until it has, a program that it answers still seems to ask.
+func (t *Tracker) factsForAnswer(in Input) (facts Facts, known bool) {
+	if slices.ContainsFunc(t.typed.lines, func(l line) bool { return l.by != in.By }) {
+		if _, known = t.settledFacts(); !known {
+			return facts, false
+		}
+	}
+	return t.facts(in.Arrived)
+}
+
+// asksNoMore reports a command that would leave an answer to whatever reads next.
+func (t *Tracker) asksNoMore(facts Facts) bool {
+	return facts.Reading == platform.ReadingNo && !t.screen.Modes().AltScreen
 }
 
 // standing says whether a line that was typed during a command is still open, by what the screen and the system show.

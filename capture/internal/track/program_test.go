@@ -1,0 +1,53 @@
+package track
+
+import (
+	"testing"
+	"time"
+
+	"github.com/porthole-mcp/porthole/capture/internal/wire"
+	"github.com/porthole-mcp/porthole/platform"
+)
+
+// asking returns a tracker whose command has asked a question, and the agent's answer a second later.
+func asking() (*Tracker, Input) {
+	p := newPlayer(Shell{Dialect: "bash", Secret: modelSecret}, []move{sends(agent, "job")})
+	mark := func(kind, value string) string { return "\x1b]133;" + kind + ";" + modelSecret + ";" + value + "\a" }
+	p.play(step{Output: mark("D", "0") + "$ " + mark("B", "paste")})
+	p.play(step{Move: new(0)})
+	p.play(step{Output: "job\r\n" + mark("C", "") + "Name: "})
+	answer := sends(agent, "Ada").input()
+	answer.For, answer.Arrived = p.tracker.top().job.Number, epoch.Add(time.Second)
+	return p.tracker, answer
+}
+
+// The last try may come between two probes, and must then go by the earlier one.
+func TestAnOverdueAnswerGoesByTheLastProbe(t *testing.T) {
+	for reading, want := range map[platform.Reading]wire.Busy{
+		platform.ReadingNo: wire.BusyAnswered, platform.ReadingBlocked: "", platform.ReadingUnknown: "",
+	} {
+		tracker, answer := asking()
+		tracker.Offer(answer.Arrived, answer)
+		tracker.Step(answer.Arrived, Facts{Reading: reading})
+		answer.Overdue = true
+		if verdict, _ := tracker.Offer(answer.Arrived.Add(2*time.Second), answer); verdict.Busy != want {
+			t.Errorf("with the reading %v the verdict is %q, want %q", reading, verdict.Busy, want)
+		}
+	}
+}
+
+func TestAnAnswerWaitsForAnotherOneToBeRead(t *testing.T) {
+	tracker, answer := asking()
+	now := answer.Arrived
+	tracker.Offer(now, types("\r").input())
+	for _, c := range []struct {
+		reading platform.Reading
+		want    wire.Busy
+	}{{platform.ReadingBlocked, wire.BusySettling}, {platform.ReadingNo, wire.BusyAnswered}} {
+		tracker.Offer(now, answer)
+		tracker.Step(now, Facts{Reading: c.reading})
+		if verdict, _ := tracker.Offer(now, answer); verdict.Busy != c.want {
+			t.Errorf("with the reading %v the verdict is %q, want %q", c.reading, verdict.Busy, c.want)
+		}
+		now = now.Add(2 * settleTime)
+	}
+}
