@@ -249,7 +249,7 @@ func (x *term) person() (typeKeys func(string)) {
 		x.must(err)
 		testkit.Eventually(x, "the keys", func() bool {
 			now, _ := terminal.Status(x.Context())
-			return now.Inputs > before.Inputs
+			return now.Inputs > before.Inputs || now.State == capture.Exited // the keys may have been "exit"
 		})
 	}
 }

@@ -114,6 +114,7 @@ func typedSymbols(c *terminal, leftOut bool) {
 		c.expect("echo 'a — ✓'", "a — ✓ = 0")
 		c.send("echo 'b → c'\r")
 		testkit.Eventually(c.t, "the typed line", func() bool { return slices.Contains(c.lines(0), "b → c") })
+		testkit.Eventually(c.t, "its end", func() bool { return c.status().Current == nil })
 	}
 }
 
