@@ -100,12 +100,13 @@ func TestWithTheLastRelease(t *testing.T) {
 			if output, code := x.old(program, "run", "test", "echo new; (exit 5)"); output != "new" || code != 5 {
 				x.Fatalf("%q, %d", output, code)
 			}
-			x.id = "test"
-			x.person()("rm ")
+			fresh := *x // x keeps its id, by which the old terminal is closed
+			fresh.id = "test"
+			fresh.person()("rm ")
 			if _, code := x.old(program, "send", "test", "glued"); code == 0 {
 				x.Fatal("a refusal passed for success")
 			}
-			x.lacks(x.text(), "glued")
+			x.lacks(fresh.text(), "glued")
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
