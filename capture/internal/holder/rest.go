@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"time"
 
 	"github.com/porthole-mcp/porthole/capture/internal/wire"
@@ -17,7 +16,7 @@ const restDelay = time.Second
 
 // rest gives memory back, and spares lists the waking of a holder that has nothing new to tell.
 func (h *holder) rest() {
-	defer debug.FreeOSMemory()
+	defer giveMemoryBack()
 	h.saving.Lock()
 	defer h.saving.Unlock()
 	h.mu.Lock()

@@ -6,7 +6,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"time"
 
 	"github.com/porthole-mcp/porthole/capture/internal/shell"
@@ -21,9 +20,6 @@ const (
 	recordInterval = 2 * time.Second
 	// retryDelay is the time between attempts at a save that has failed.
 	retryDelay = 2 * time.Second
-	// floodGCPercent keeps a busy terminal's heap small, as its bookkeeping is never given back: 0.5 MiB
-	// less. A quiet terminal would lose as much to the extra collections.
-	floodGCPercent = 25
 )
 
 type storeState struct {
@@ -79,7 +75,7 @@ func (h *holder) checkpoint() {
 	h.mu.Unlock()
 
 	if flooded {
-		debug.SetGCPercent(floodGCPercent)
+		keepHeapSmall()
 	}
 	s.commands.add(ended)
 	err := s.commands.save(h.spec.Dir)
