@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -82,6 +83,23 @@ func TestMemoryOnlyIsBoundedInBytesToo(t *testing.T) {
 	}
 	if view := w.Unsaved().View(0, nil); view.Line != 36 || len(view.Text) != 4*len(line) {
 		t.Errorf("kept %d bytes from line %d, want four whole lines from 36", len(view.Text), view.Line)
+	}
+}
+
+func TestAFloodMakesLittleGarbage(t *testing.T) {
+	w := NewWriter(t.TempDir(), 16<<20, 100, new(sync.Mutex))
+	defer w.Close()
+	piece := bytes.Repeat([]byte("a line of a log\n"), 1500)
+	const flood = 32 << 20
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	for range flood / len(piece) {
+		if w.Append(piece); w.Due() {
+			w.Flush()
+		}
+	}
+	if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc > flood/32 {
+		t.Errorf("%d bytes were allocated for %d of output", after.TotalAlloc-before.TotalAlloc, flood)
 	}
 }
 

@@ -14,6 +14,7 @@ import (
 
 const (
 	flushSize      = 64 << 10
+	maxBuffer      = 4 * flushSize
 	maxSegmentSize = 1 << 20
 	// maxMemory is over the emulator's longest line, so there is always a line end to cut at.
 	maxMemory = 5 << 20
@@ -24,7 +25,7 @@ type segment struct{ first, size int64 }
 // Writer appends to a transcript. What the disk does not take stays in memory, within bounds.
 //
 // It shares its owner's lock, so that the owner can change the screen and the transcript in one step.
-// Append, Due, Lines and Unsaved need that lock held. Flush, Checkpoint and Close take it themselves,
+// Append, Shrink, Due, Lines and Unsaved need that lock held. Flush, Checkpoint and Close take it themselves,
 // and never while they use the disk.
 type Writer struct {
 	dir         string
@@ -40,10 +41,11 @@ type Writer struct {
 	lock        sync.Locker // guards the rest
 	newest      segment     // first is -1 if there is none
 	pending     []byte
-	lent        bool  // somebody may be reading pending, so its bytes must stay as they are
-	pendingLine int64 // the number of pending's first line
-	midLine     bool  // that line starts on disk
-	gap         bool  // lines between the disk and pending are lost
+	buffer      []byte // empty room for pending to start in again, so that a flood makes no garbage
+	lent        bool   // somebody may be reading pending, so its bytes must stay as they are
+	pendingLine int64  // the number of pending's first line
+	midLine     bool   // that line starts on disk
+	gap         bool   // lines between the disk and pending are lost
 	flushAt     int
 }
 
@@ -56,7 +58,19 @@ func NewWriter(dir string, limit int64, memoryLines int, lock sync.Locker) *Writ
 }
 
 // Append adds text that has left the screen.
-func (w *Writer) Append(text []byte) { w.pending = append(w.pending, text...) }
+func (w *Writer) Append(text []byte) {
+	w.pending = append(w.pending, text...)
+	if room := cap(w.pending); room > cap(w.buffer) && room <= maxBuffer {
+		w.buffer = w.pending[:0]
+	}
+}
+
+// Shrink lets go of the room that a flood has left.
+func (w *Writer) Shrink() {
+	if w.buffer = nil; len(w.pending) == 0 {
+		w.pending = nil
+	}
+}
 
 // Due reports whether enough has been appended for a Flush.
 func (w *Writer) Due() bool { return len(w.pending) >= w.flushAt }
@@ -148,9 +162,9 @@ func (w *Writer) consume(text []byte, lost bool) {
 	case len(text) < len(w.pending):
 		w.pending = w.pending[len(text):]
 	case w.lent:
-		w.pending, w.lent = nil, false
+		w.pending, w.buffer, w.lent = nil, nil, false
 	default:
-		w.pending = w.pending[:0]
+		w.pending = w.buffer
 	}
 }
 
@@ -217,9 +231,6 @@ func (w *Writer) Checkpoint(screen func() []byte) error {
 		return err
 	}
 	w.lock.Lock()
-	if len(w.pending) == 0 {
-		w.pending = nil // an idle terminal keeps no buffer
-	}
 	saved := Unsaved{w, w.newest, w.pendingLine, nil, w.midLine, w.gap}
 	w.lock.Unlock()
 	data, err := json.Marshal(saved.View(0, shown))

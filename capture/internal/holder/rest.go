@@ -20,6 +20,7 @@ func (h *holder) rest() {
 	h.saving.Lock()
 	defer h.saving.Unlock()
 	h.mu.Lock()
+	h.history.Shrink()
 	before := h.statusOf("", true)
 	mayRest := h.store.resting == nil && h.spec.HistoryBytes > 0 && isAtRest(before)
 	h.mu.Unlock()
