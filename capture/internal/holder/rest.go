@@ -17,6 +17,7 @@ const restDelay = time.Second
 // rest gives memory back, and spares lists the waking of a holder that has nothing new to tell.
 func (h *holder) rest() {
 	defer giveMemoryBack()
+	h.raw.pack()
 	h.saving.Lock()
 	defer h.saving.Unlock()
 	h.mu.Lock()
