@@ -16,7 +16,8 @@ const (
 	// lookGap keeps a watch from slowing the client's own commands.
 	lookGap = 25 * time.Millisecond
 	// A program can start to read without a word. The longer it has been quiet, the less often that is looked for.
-	shortestWait, longestWait = 1100 * time.Millisecond, 10 * time.Minute
+	// A wait as short as the shortest leaves its connection for the next request.
+	shortestWait, longestWait = time.Second, 10 * time.Minute
 	retryPause                = 5 * time.Second
 	// reach is how many commands back a holder can answer from memory.
 	reach = 32
@@ -79,10 +80,10 @@ func (w *watch) next(ctx context.Context) (status capture.Status, err error) {
 	switch {
 	case w.seen.ID == "":
 		return w.terminal.Status(ctx)
-	case w.seen.Current == nil:
-		return w.terminal.Watch(ctx, w.seen, false, longestWait)
 	case quiet < activity.QuietAtMost:
 		status, err = w.terminal.Watch(ctx, w.seen, false, shortestWait)
+	case w.seen.Current == nil:
+		return w.terminal.Watch(ctx, w.seen, false, longestWait)
 	default:
 		status, err = w.terminal.Watch(ctx, w.seen, true, min(max(quiet, shortestWait), longestWait))
 	}
